@@ -1,0 +1,23 @@
+# The binary Tree-LSTM over static vectors, on SST. Needs the `encoders` extra once.
+seed_everything: 0
+data:
+  class_path: SST
+model:
+  class_path: TreeClassifier
+  init_args:
+    cell:
+      class_path: TreeLSTMCell
+      init_args: {dim: 150}
+    leaves:
+      class_path: WordTable
+      init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 300, dropout: 0.5}
+    dropout: 0.2
+    optimizer:
+      class_path: sentitree.tasks.RowAdagrad
+      init_args: {lr: 0.05}
+    rates: {leaves: 0.05}
+    l2: {cell: 1.0e-4, classifier: 1.0e-4}
+trainer:
+  max_epochs: 10
+  callbacks:
+    - class_path: MovingAverage

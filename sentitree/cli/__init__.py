@@ -1,0 +1,1 @@
+"""The `sentitree` command. Each subcommand is imported only when it runs."""

@@ -1,0 +1,88 @@
+"""Dispatch, and the one place where errors and signals become a line and an exit status."""
+
+import argparse
+import gc
+import importlib
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from sentitree import __version__
+from sentitree.cli import process
+from sentitree.errors import SentitreeError
+
+COMMANDS = {
+    "fit": ("training", "train a model, test its best checkpoint and log the analyses"),
+    "validate": ("training", "score a model on dev data"),
+    "test": ("training", "score a model on test data and log the analyses"),
+    "predict": ("predict", "label every phrase of raw text or trees"),
+    "export": ("export", "turn a checkpoint into a folder of safetensors and JSON"),
+    "sweep": ("sweep", "run configs over seeds or folds, and tabulate the results"),
+    "ratings": ("ratings", "score the rating sheets of a human study"),
+    "ui": ("ui", "open the MLflow UI on the runs in this folder"),
+}
+
+
+class Arguments(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise SentitreeError(f"{message} (see {self.prog} --help)")
+
+
+def _overview() -> Arguments:
+    parser = Arguments(
+        prog="sentitree",
+        description="Recursive sentiment models: a label for every phrase of a sentence.",
+        epilog="Start with: sentitree fit --config demo. Each command has its own --help.",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (_, summary) in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        if not arguments or arguments[0] not in COMMANDS:
+            _overview().parse_args(arguments)
+        command, *rest = arguments
+        # Importing torch makes millions of objects, which the collector would scan over and over.
+        gc.disable()
+        try:
+            module = importlib.import_module(f"sentitree.cli.{COMMANDS[command][0]}")
+        finally:
+            gc.freeze()
+            gc.enable()
+        module.main(command, rest)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + 13
+    except (SentitreeError, OSError) as error:
+        print("sentitree: error:", " ".join(str(error).split()), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt as interrupt:
+        print("sentitree: interrupted", file=sys.stderr)
+        return 128 + (signal.SIGTERM if isinstance(interrupt, process.Terminated) else signal.SIGINT)
+    return 0
+
+
+def prepare_process() -> None:
+    process.tune()
+    process.raise_on_sigterm()
+    sys.path.append(os.getcwd())  # noqa: PTH109 (so that `class_path` finds a user's own module)
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+    log = logging.getLogger("sentitree")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO if os.environ.get("LOCAL_RANK", "0") == "0" else logging.ERROR)
+
+
+def run() -> NoReturn:
+    prepare_process()
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,75 @@
+"""Batches for one device among several."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentitree.text.vocabulary import Vocabulary
+from sentitree.trees import Tree, TreeBatch, collate
+
+_BATCHES_PER_BUCKET = 20
+
+
+class Batches:
+    """Cuts the trees into global batches, and yields this device's share of each.
+
+    Every device sees the same number of batches, and every tree is counted once: a device whose
+    share is empty gets a stand-in of weight zero. The weights make DDP's mean of the devices'
+    summed losses equal to the mean over the global batch.
+
+    Args:
+        seed: Shuffles anew for each epoch. None keeps the order.
+        by_length: Puts sentences of like length together, for models that pad.
+    """
+
+    batch_sampler = None  # Lightning reads this from anything that has a `sampler`
+
+    def __init__(
+        self,
+        trees: Sequence[Tree],
+        vocabulary: Vocabulary,
+        batch_size: int,
+        seed: int | None = None,
+        by_length: bool = False,
+        rank: int = 0,
+        world_size: int = 1,
+    ) -> None:
+        self.trees, self.batch_size, self.seed, self.by_length = trees, batch_size, seed, by_length
+        self.rank, self.world_size = rank, world_size
+        self.epoch = 0
+        self._lengths = np.array([len(tree.words) for tree in trees], dtype=np.int64)
+        words = vocabulary.encode(tree.words for tree in trees)
+        self._words = np.split(words, self._lengths.cumsum()[:-1])
+
+    @property
+    def sampler(self) -> "Batches":
+        """Where Lightning looks for `set_epoch`."""
+        return self
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def __len__(self) -> int:
+        return -(-len(self.trees) // self.batch_size)
+
+    def __iter__(self) -> Iterator[TreeBatch]:
+        for indices in self._global_batches():
+            share = indices[self.rank :: self.world_size].tolist()
+            weight = self.world_size / len(indices) if share else 0.0
+            share = share or indices[:1].tolist()
+            words = np.concatenate([self._words[index] for index in share])
+            yield collate([self.trees[index] for index in share], words, weight)
+
+    def _global_batches(self) -> list[NDArray[np.int64]]:
+        order = np.arange(len(self.trees))
+        random = np.random.default_rng([self.seed or 0, self.epoch])
+        if self.seed is not None:
+            random.shuffle(order)
+        if self.by_length:
+            size = len(order) if self.seed is None else _BATCHES_PER_BUCKET * self.batch_size
+            order = order[np.lexsort((self._lengths[order], np.arange(len(order)) // size))]
+        batches = [order[i : i + self.batch_size] for i in range(0, len(order), self.batch_size)]
+        if self.by_length and self.seed is not None:
+            random.shuffle(batches)  # type: ignore[arg-type]
+        return batches

@@ -1,0 +1,133 @@
+"""The two stored formats, checkpoints and exported folders. They share one manifest."""
+
+import json
+import pickle
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from sentitree.errors import SentitreeError
+from sentitree.files import replacing
+from sentitree.models.component import describe, rebuild
+from sentitree.models.network import Network
+from sentitree.models.parser import SpanParser
+from sentitree.text.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+KEY = "sentitree"  # the manifest's place in a checkpoint
+BUNDLED = Path(__file__).parent.parent / "bundled"
+
+
+def manifest(network: Network) -> dict[str, Any]:
+    """All that is needed to rebuild a network, but for its weights. Plain JSON values."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "network": describe(network),
+        "labels": list(network.labels),
+        "tokenisation": network.tokenisation,
+        "assets": network.leaves.assets,
+        "vocabulary": network.vocabulary.as_dict(),
+    }
+
+
+def allocate(network: Network, saved: Mapping[str, Any]) -> None:
+    """Give a network the vocabulary, labels and shapes of a manifest."""
+    network.tokenisation = saved["tokenisation"]
+    network.allocate(Vocabulary(**saved["vocabulary"]), saved["labels"], saved["assets"])
+
+
+def read_checkpoint(path: str | Path) -> dict[str, Any]:
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise SentitreeError(f"{path}: no such checkpoint")
+    try:
+        checkpoint = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+    except pickle.UnpicklingError as error:
+        raise SentitreeError(f"{path}: not a sentitree checkpoint (it holds objects)") from error
+    except (RuntimeError, OSError, EOFError, ValueError) as error:
+        raise SentitreeError(f"{path}: truncated, or not a checkpoint at all") from error
+    _check_version(checkpoint.get(KEY) if isinstance(checkpoint, dict) else None, path)
+    return dict(checkpoint)
+
+
+def read_manifest(path: Path, part: str = "model") -> dict[str, Any]:
+    """Of a checkpoint, or of `part` of an exported folder."""
+    if not path.is_dir():
+        return dict(read_checkpoint(path)[KEY])
+    try:
+        saved = json.loads((path / f"{part}.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise SentitreeError(f"{path}: not a whole exported model ({error})") from error
+    _check_version(saved, path)
+    return dict(saved)
+
+
+def load_network(path: str | Path, part: str = "model") -> Network:
+    """From a checkpoint, or from `part` of an exported folder. It is ready to evaluate."""
+    path = Path(path).expanduser()
+    if path.is_dir():
+        saved = read_manifest(path, part)
+        try:
+            weights = load_file(path / f"{part}.safetensors")
+        except (OSError, SafetensorError) as error:
+            raise SentitreeError(f"{path}: not a whole exported model ({error})") from error
+    else:
+        checkpoint = read_checkpoint(path)
+        saved = checkpoint[KEY]
+        weights = {k.removeprefix("network."): v for k, v in checkpoint["state_dict"].items()}
+    try:
+        # Building draws random numbers, which must not move the caller's seeded stream.
+        with torch.random.fork_rng(devices=[]):
+            network: Network = rebuild(saved["network"])
+            allocate(network, saved)
+        network.load_state_dict(weights)
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise SentitreeError(f"{path}: the weights and manifest do not fit ({error})") from error
+    return network.eval()
+
+
+def load_parser(path: str | Path | None = None) -> SpanParser:
+    """From a checkpoint or an exported folder; by default the bundled one."""
+    parser = load_network(path or BUNDLED, "parser")
+    if not isinstance(parser, SpanParser):
+        raise SentitreeError(f"{path}: not a parser")
+    return parser
+
+
+def export(folder: Path, parts: Mapping[str, Network], half: bool = False) -> None:
+    """Write each network as JSON and safetensors. The folder appears whole or not at all."""
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise SentitreeError(f"{folder}: already exists; export to a new folder")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}."))
+    try:
+        for part, network in parts.items():
+            weights = {name: _stored(value, half) for name, value in network.state_dict().items()}
+            text = json.dumps(manifest(network), separators=(",", ":"))
+            for suffix, content in (("safetensors", save(weights)), ("json", text.encode())):
+                with replacing(scratch / "export" / f"{part}.{suffix}") as stream:
+                    stream.write(content)
+        (scratch / "export").replace(folder)
+    finally:
+        shutil.rmtree(scratch)
+
+
+def _stored(weight: Tensor, half: bool) -> Tensor:
+    return (weight.half() if half and weight.is_floating_point() else weight).contiguous()
+
+
+def _check_version(saved: object, path: Path) -> None:
+    if not (isinstance(saved, dict) and isinstance(saved.get("format_version"), int)):
+        raise SentitreeError(f"{path}: not a sentitree model")
+    if saved["format_version"] > FORMAT_VERSION:
+        raise SentitreeError(
+            f"{path}: has format version {saved['format_version']}, and this release reads up to "
+            f"{FORMAT_VERSION}; upgrade sentitree"
+        )

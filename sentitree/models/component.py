@@ -1,0 +1,63 @@
+"""Modules that remember their arguments, so that a saved model can be rebuilt from JSON."""
+
+import functools
+import importlib
+import inspect
+import os
+from typing import Any
+
+from torch import nn
+
+from sentitree.errors import SentitreeError
+
+
+class Component(nn.Module):
+    """A module whose constructor takes JSON values and other components."""
+
+    init_args: dict[str, Any]
+
+    def __init_subclass__(cls) -> None:
+        if "__init__" not in cls.__dict__:
+            return
+        construct = cls.__init__
+
+        @functools.wraps(construct)
+        def recording(self: Component, *args: Any, **kwargs: Any) -> None:
+            construct(self, *args, **kwargs)
+            # A subclass returns last, so its arguments are the ones that stay.
+            bound = inspect.signature(construct).bind(self, *args, **kwargs)
+            bound.apply_defaults()
+            self.init_args = {}
+            for name, value in list(bound.arguments.items())[1:]:
+                spread = bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
+                self.init_args |= value if spread else {name: value}
+
+        cls.__init__ = recording  # type: ignore[method-assign]
+
+
+def describe(value: Any) -> Any:
+    """A component as `class_path` and `init_args`."""
+    if not isinstance(value, Component):
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+    cls = type(value)
+    # Built-in classes go by their public name, so that saved models outlive a move between files.
+    module = __package__ if cls.__module__.startswith(f"{__package__}.") else cls.__module__
+    return {
+        "class_path": f"{module}.{cls.__qualname__}",
+        "init_args": {name: describe(argument) for name, argument in value.init_args.items()},
+    }
+
+
+def rebuild(description: Any) -> Any:
+    """The inverse of `describe`. It calls nothing but the constructors of components."""
+    if not (isinstance(description, dict) and "class_path" in description):
+        return description
+    path = description["class_path"]
+    module, _, name = path.rpartition(".")
+    try:
+        cls = getattr(importlib.import_module(module), name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SentitreeError(f"the model uses {path}, which cannot be imported: {error}") from error
+    if not (isinstance(cls, type) and issubclass(cls, Component)):
+        raise SentitreeError(f"the model names {path}, which is not a model component")
+    return cls(**{name: rebuild(value) for name, value in description["init_args"].items()})

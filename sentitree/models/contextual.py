@@ -1,0 +1,140 @@
+"""Leaves from a fine-tuned Hugging Face encoder. `transformers` is imported only on use."""
+
+import json
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from sentitree.models.dropout import Dropout
+from sentitree.models.leaves import Leaves, Sentences, WordTable
+from sentitree.text.vectors import WordVectors
+from sentitree.text.vocabulary import Vocabulary, as_written
+from sentitree.trees import TreeBatch
+
+_PIECES_PER_PASS = 4096
+
+
+class ContextualLeaves(Leaves):
+    """Each word is the mean of its pieces, as the encoder reads them in their sentence.
+
+    A sentence that is longer than the encoder's window is read window by window.
+
+    Args:
+        name: An encoder on the hub, or a folder. Its weights must be safetensors.
+        dim: Width that the encoder's output is projected to; the cell's by default.
+        words: Context-free vectors to set beside each leaf. The treebank's short phrases were
+            labelled out of context, so these help there.
+        dropout: On the projected vectors.
+        encoder_dropout: Whether the encoder's own dropout is on in training.
+        frozen_layers: The encoder's word pieces and this many of its lowest layers are not tuned.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        dim: int | None = None,
+        words: WordTable | None = None,
+        dropout: float = 0.0,
+        encoder_dropout: bool = True,
+        frozen_layers: int = 0,
+    ) -> None:
+        super().__init__()
+        self.name, self.wanted_dim, self.words = name, dim, words
+        self.encoder_dropout, self.frozen_layers = encoder_dropout, frozen_layers
+        self.dropout = Dropout(dropout)
+
+    def initialise(
+        self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
+    ) -> Vocabulary:
+        from sentitree.text.encoders import load_encoder
+
+        encoder, tokeniser = load_encoder(self.name)
+        dim = self.wanted_dim or dim
+        self.assets = {
+            "dim": dim,
+            "projection": dim,
+            "config": json.loads(encoder.config.to_json_string(use_diff=False)),
+            "tokeniser": tokeniser.backend_tokenizer.to_str(),
+            # RoBERTa's first two positions are reserved.
+            "window": min(tokeniser.model_max_length, encoder.config.max_position_embeddings - 2),
+        }
+        self._adopt(encoder)
+        if self.words is None:
+            return Vocabulary.count(sentences)
+        vocabulary = self.words.initialise(sentences, dim, vectors)
+        self.assets |= {"dim": dim + self.words.dim, "words": self.words.assets}
+        self.coverage = self.words.coverage
+        return vocabulary
+
+    def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
+        from sentitree.text.encoders import import_transformers
+
+        transformers = import_transformers()
+        self.assets = assets
+        config = transformers.AutoConfig.for_model(**assets["config"])
+        self._adopt(transformers.AutoModel.from_config(config, trust_remote_code=False))
+        if self.words is not None:
+            self.words.allocate(vocabulary, assets["words"])
+
+    def _adopt(self, encoder: Any) -> None:
+        from tokenizers import Tokenizer
+
+        if getattr(encoder, "pooler", None) is not None:
+            encoder.pooler = None  # unused, and DDP refuses unused parameters
+        for name, parameter in encoder.named_parameters():
+            layer = next((int(part) for part in name.split(".") if part.isdigit()), None)
+            lowest = "embeddings" in name if layer is None else layer < self.frozen_layers
+            parameter.requires_grad_(not lowest)
+        self.encoder = encoder
+        self.projection = nn.Linear(encoder.config.hidden_size, self.assets["projection"])
+        self.tokeniser = Tokenizer.from_str(self.assets["tokeniser"])
+        self.tokeniser.no_padding()
+        self.tokeniser.enable_truncation(self.assets["window"])  # the rest is kept as `overflowing`
+
+    def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
+        self.encoder.train(self.training and self.encoder_dropout)
+        device = batch.words.device
+        # The last row collects padding and special pieces, which belong to no word.
+        sums = torch.zeros(batch.num_leaves + 1, self.projection.in_features, device=device)
+        counts = sums.new_zeros(len(sums))
+        for windows in self._passes(batch):
+            pieces, owners = zip(*windows, strict=True)
+            padding = self.encoder.config.pad_token_id or 0
+            ids = pad_sequence(list(pieces), True, padding).to(device)
+            mask = pad_sequence([torch.ones_like(window) for window in pieces], True).to(device)
+            leaves = pad_sequence(list(owners), True, batch.num_leaves).flatten().to(device)
+            states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+            sums = sums.index_add(0, leaves, states.flatten(0, 1).to(sums.dtype))
+            counts.index_add_(0, leaves, counts.new_ones(len(leaves)))
+        vectors = self.dropout(self.projection((sums / counts.clamp(min=1)[:, None])[:-1]))
+        if self.words is not None:
+            own, rows = self.words(batch)
+            vectors = torch.cat([vectors, own if rows is None else own.index_select(0, rows)], 1)
+        return vectors, None
+
+    def _passes(self, batch: TreeBatch) -> list[list[tuple[Tensor, Tensor]]]:
+        """Windows, as their pieces and the leaf that owns each, in groups of like length."""
+        windows, first_leaf = [], 0
+        for sentence in batch.sentences:
+            words = [as_written(word) for word in sentence]
+            starts = list(accumulate((len(word) + 1 for word in words[:-1]), initial=0))
+            encoding = self.tokeniser.encode(" ".join(words))
+            for window in (encoding, *encoding.overflowing):
+                owners = [
+                    batch.num_leaves if special else first_leaf + bisect_right(starts, end) - 1
+                    for (_, end), special in zip(
+                        window.offsets, window.special_tokens_mask, strict=True
+                    )
+                ]
+                windows.append((torch.tensor(window.ids), torch.tensor(owners)))
+            first_leaf += len(words)
+        passes: list[list[tuple[Tensor, Tensor]]] = [[]]
+        for window in sorted(windows, key=lambda window: len(window[0])):
+            if passes[-1] and len(window[0]) * (len(passes[-1]) + 1) > _PIECES_PER_PASS:
+                passes.append([])
+            passes[-1].append(window)
+        return passes

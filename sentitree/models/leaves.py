@@ -1,0 +1,238 @@
+"""Where word vectors come from. Any of these goes under any cell."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from sentitree.errors import SentitreeError
+from sentitree.models.component import Component
+from sentitree.models.dropout import Dropout
+from sentitree.text.vectors import WordVectors, read_vectors
+from sentitree.text.vocabulary import UNKNOWN, Vocabulary
+from sentitree.trees import TreeBatch
+
+log = logging.getLogger(__name__)
+
+Sentences = Sequence[Sequence[str]]
+ENCODER_PREFIX = "hf:"
+
+
+def frozen(values: Tensor) -> nn.Parameter:
+    """Not a buffer, because DDP would send a buffer to every device at every step."""
+    return nn.Parameter(values, requires_grad=False)
+
+
+class Leaves(Component):
+    """Built in two steps, since the sizes depend on the data: `initialise`, or else `allocate`.
+
+    Attributes:
+        assets: JSON values that `allocate` needs to make the same shapes again. `dim` is one.
+        coverage: The share of training words and tokens that have a pretrained vector.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.assets: dict[str, Any] = {}
+        self.coverage: dict[str, float] = {}
+
+    @property
+    def dim(self) -> int:
+        return int(self.assets["dim"])
+
+    def initialise(
+        self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
+    ) -> Vocabulary:
+        """Prepare to train on `sentences`, for a cell of width `dim`, from another's `vectors`."""
+        raise NotImplementedError
+
+    def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
+        """Make parameters of the right shapes, for saved weights to be loaded into."""
+        raise NotImplementedError
+
+    def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
+        """Vectors `[distinct, dim]` and each leaf's row, or `[leaves, dim]` and None."""
+        raise NotImplementedError
+
+
+class WordTable(Leaves):
+    """One vector for each word. A word that repeats in a batch is computed once.
+
+    Args:
+        dim: Width; the cell's by default. Wider pretrained vectors are cut to it by PCA.
+        vectors: A GloVe, word2vec or fastText text file, or `hf:NAME` to derive vectors from a
+            Hugging Face encoder.
+        tune: Whether training changes the vectors.
+        dropout: On the vectors' components.
+        word_dropout: With value a, a word seen c times becomes unknown with chance a / (a + c).
+        init_std: Spread of the vectors that start at random.
+        lowercase: Whether to ignore letter case.
+        min_count: Rarer training words are unknown, unless they have a pretrained vector.
+    """
+
+    rarity: Tensor
+
+    def __init__(
+        self,
+        dim: int | None = None,
+        vectors: str | None = None,
+        tune: bool = True,
+        dropout: float = 0.0,
+        word_dropout: float = 0.0,
+        init_std: float = 0.01,
+        lowercase: bool = True,
+        min_count: int = 1,
+    ) -> None:
+        super().__init__()
+        self.wanted_dim, self.vectors, self.tune, self.init_std = dim, vectors, tune, init_std
+        self.word_dropout, self.lowercase, self.min_count = word_dropout, lowercase, min_count
+        self.dropout = Dropout(dropout)
+        self.sparse = False  # set by training, where the optimiser can take sparse gradients
+
+    def initialise(
+        self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
+    ) -> Vocabulary:
+        vocabulary = Vocabulary.count(sentences, self.lowercase, self.min_count)
+        vectors = self._pretrained(vocabulary) or vectors
+        if vectors is None:
+            self.allocate(vocabulary, {"dim": self.wanted_dim or dim})
+            self._randomise()
+            return vocabulary
+
+        rows: dict[str, int] = {}
+        for row, word in enumerate(vectors.words):
+            key = vocabulary.normalise(word)
+            if key == word or key not in rows:  # "good" is a better source than "Good"
+                rows[key] = row
+        vocabulary = vocabulary.extended(rows)
+        self.allocate(vocabulary, {"dim": vectors.values.shape[1]})
+        self._randomise()
+        source = torch.tensor([rows.get(word, -1) for word in ["", *vocabulary.words]])
+        trained, untrained = source.tensor_split([vocabulary.num_trained])
+        found = trained >= 0
+        self._base.data[found] = vectors.values[trained[found]]
+        self.untrained.data = vectors.values[untrained]
+        counts = torch.tensor(vocabulary.counts)
+        self.coverage = {
+            "words": found[1:].float().mean().item(),
+            "tokens": (counts[found[1:]].sum() / counts.sum()).item(),
+        }
+        log.info(
+            "Pretrained vectors cover %.1f%% of training words and %.1f%% of tokens",
+            *(100 * share for share in self.coverage.values()),
+        )
+        return vocabulary
+
+    def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
+        self.assets = assets
+        trained = vocabulary.num_trained
+        self.table = nn.Parameter(torch.empty(trained, self.dim), requires_grad=self.tune)
+        self.untrained = frozen(torch.empty(len(vocabulary) - trained, self.dim))
+        rarity = torch.zeros(len(vocabulary))
+        if self.word_dropout:
+            rarity[1:trained] = 1 / (1 + torch.tensor(vocabulary.counts) / self.word_dropout)
+        self.register_buffer("rarity", rarity, persistent=False)
+
+    def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
+        words = batch.words
+        if self.training and self.word_dropout:
+            chance = self.rarity.index_select(0, words)
+            words = words.masked_fill(torch.rand_like(chance) < chance, UNKNOWN)
+        distinct, rows = words.unique(return_inverse=True)
+        return self.dropout(self.look_up(distinct)), rows
+
+    def look_up(self, words: Tensor) -> Tensor:
+        """`[words]`, in ascending order, to `[words, dim]`."""
+        trained = len(self.table)
+        if not len(self.untrained):
+            return self._trained(words)
+        seen, unseen = words.tensor_split([int((words < trained).sum())])
+        return torch.cat([self._trained(seen), self.untrained.index_select(0, unseen - trained)])
+
+    @property
+    def _base(self) -> Tensor:
+        """The table that pretrained vectors go into."""
+        return self.table
+
+    def _trained(self, words: Tensor) -> Tensor:
+        return functional.embedding(words, self.table, sparse=self.sparse)
+
+    def _randomise(self) -> None:
+        nn.init.normal_(self.table, std=self.init_std)
+
+    def _pretrained(self, vocabulary: Vocabulary) -> WordVectors | None:
+        if self.vectors is None:
+            return None
+        if self.vectors.startswith(ENCODER_PREFIX):
+            from sentitree.text.encoders import encoder_vectors
+
+            name = self.vectors.removeprefix(ENCODER_PREFIX)
+            return encoder_vectors(name, vocabulary.words, self.wanted_dim)
+        vectors = read_vectors(self.vectors)
+        if set(vocabulary.words).isdisjoint(map(vocabulary.normalise, vectors.words)):
+            raise SentitreeError(f"{self.vectors}: has a vector for none of the training words")
+        return vectors.reduced(self.wanted_dim)
+
+
+class OffsetTable(WordTable):
+    """The autoencoder's words: a fixed table W, uniform in ±0.05 or pretrained, plus a learned L."""
+
+    use_learned = True
+
+    def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
+        super().allocate(vocabulary, assets)
+        self.fixed = frozen(torch.empty_like(self.table))
+
+    @property
+    def _base(self) -> Tensor:
+        return self.fixed
+
+    def _trained(self, words: Tensor) -> Tensor:
+        fixed = self.fixed.index_select(0, words)
+        return fixed + super()._trained(words) if self.use_learned else fixed
+
+    def _randomise(self) -> None:
+        super()._randomise()
+        nn.init.uniform_(self.fixed, -0.05, 0.05)
+
+
+class BigramTable(WordTable):
+    """Adds to each word a learned vector for the pair that it forms with the word before it."""
+
+    pair_keys: Tensor
+
+    def initialise(
+        self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
+    ) -> Vocabulary:
+        vocabulary = super().initialise(sentences, dim, vectors)
+        lengths = np.array([len(words) for words in sentences])
+        firsts = torch.from_numpy(lengths.cumsum() - lengths)
+        keys = self._keys(torch.from_numpy(vocabulary.encode(sentences)), firsts).unique()
+        self.assets["pairs"] = len(keys)
+        self._allocate_pairs(keys)
+        return vocabulary
+
+    def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
+        super().allocate(vocabulary, assets)
+        self._allocate_pairs(torch.zeros(assets.get("pairs", 0), dtype=torch.long))
+
+    def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
+        vectors, rows = super().forward(batch)
+        assert rows is not None
+        keys = self._keys(batch.words, batch.spans[batch.roots, 0])
+        pairs = torch.searchsorted(self.pair_keys, keys).clamp_(max=len(self.pair_keys) - 1)
+        known = (self.pair_keys[pairs] == keys)[:, None]
+        of_pairs = functional.embedding(pairs, self.pairs, sparse=self.sparse) * known
+        return vectors.index_select(0, rows) + self.dropout(of_pairs), None
+
+    def _allocate_pairs(self, keys: Tensor) -> None:
+        self.register_buffer("pair_keys", keys)
+        self.pairs = nn.Parameter(torch.zeros(len(keys), self.dim))
+
+    def _keys(self, words: Tensor, firsts: Tensor) -> Tensor:
+        previous = words.roll(1).index_fill_(0, firsts, -1)
+        return previous * len(self.rarity) + words

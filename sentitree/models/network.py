@@ -1,0 +1,118 @@
+"""Whole networks: they own their vocabulary and label names."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from sentitree.models.component import Component
+from sentitree.models.dropout import Dropout
+from sentitree.models.engine import Cell
+from sentitree.models.leaves import Leaves, Sentences, WordTable
+from sentitree.text.vectors import WordVectors
+from sentitree.text.vocabulary import Vocabulary
+from sentitree.trees import Tree, TreeBatch, collate
+
+
+class Scores(NamedTuple):
+    """What a network makes of a batch.
+
+    Attributes:
+        batch: The trees that were scored. An autoencoder builds its own.
+        vectors: `[nodes, dim]`.
+        logits: `[nodes, classes]`.
+    """
+
+    batch: TreeBatch
+    vectors: Tensor
+    logits: Tensor
+
+
+class Network(Component):
+    """Leaves and the layers above them, sized by `initialise` or, to load weights, `allocate`.
+
+    Attributes:
+        builds_trees: Whether the network ignores the structure that it is given.
+        tokenisation: The convention that its training text followed.
+    """
+
+    builds_trees = False
+    vocabulary: Vocabulary
+
+    def __init__(self, leaves: Leaves, dim: int) -> None:
+        super().__init__()
+        self.leaves, self.dim = leaves, dim
+        self.labels: tuple[str, ...] = ()
+        self.tokenisation = "penn"
+
+    @property
+    def is_built(self) -> bool:
+        return hasattr(self, "vocabulary")
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def initialise(
+        self, sentences: Sentences, labels: Sequence[str], start: "Network | None" = None
+    ) -> None:
+        """Prepare to train on `sentences`, with as many of `start`'s weights as fit."""
+        vectors = start.word_vectors() if start else None
+        self.vocabulary = self.leaves.initialise(sentences, self.dim, vectors)
+        self.labels = tuple(labels)
+        self._add_layers()
+
+    def allocate(
+        self, vocabulary: Vocabulary, labels: Sequence[str], assets: dict[str, Any]
+    ) -> None:
+        self.vocabulary, self.labels = vocabulary, tuple(labels)
+        self.leaves.allocate(vocabulary, assets)
+        self._add_layers()
+
+    def collate(self, trees: Sequence[Tree]) -> TreeBatch:
+        return collate(trees, self.vocabulary.encode(tree.words for tree in trees)).to(self.device)
+
+    @torch.no_grad()
+    def word_vectors(self) -> WordVectors | None:
+        if not isinstance(self.leaves, WordTable):
+            return None
+        # The unknown word goes by the empty string, which no text can hold.
+        values = self.leaves.look_up(torch.arange(len(self.vocabulary), device=self.device))
+        return WordVectors(["", *self.vocabulary.words], values)
+
+    def _add_layers(self) -> None:
+        """Make the layers whose sizes depend on the leaves or the labels."""
+        raise NotImplementedError
+
+
+class TreeNetwork(Network):
+    """Leaves, a cell, and one softmax classifier for every node.
+
+    Args:
+        dropout: On the node vectors, before the classifier.
+    """
+
+    def __init__(self, cell: Cell, leaves: Leaves, dropout: float = 0.0) -> None:
+        super().__init__(leaves, cell.dim)
+        self.cell = cell
+        self.dropout = Dropout(dropout)
+
+    def _add_layers(self) -> None:
+        self.leaf_layer = self.cell.leaf_layer(self.leaves.dim)
+        self.classifier = nn.Linear(self.dim, len(self.labels))
+
+    def leaf_states(self, batch: TreeBatch) -> Tensor:
+        """`[leaves, width]`."""
+        vectors, rows = self.leaves(batch)
+        states: Tensor = self.leaf_layer(vectors)
+        return states if rows is None else states.index_select(0, rows)
+
+    def classify(self, vectors: Tensor) -> Tensor:
+        """`[nodes, classes]`, stored class by class: a softmax over few columns is slow."""
+        weight, bias = self.classifier.weight, self.classifier.bias
+        return torch.addmm(bias[:, None], weight, self.dropout(vectors).T).T
+
+    def forward(self, batch: TreeBatch) -> Scores:
+        vectors = self.cell.encode(self.leaf_states(batch), batch)
+        return Scores(batch, vectors, self.classify(vectors))

@@ -1,0 +1,1 @@
+"""Figures, drawn trees, pages and sheets. Users' text stays text in all of them."""

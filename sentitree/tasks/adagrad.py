@@ -1,0 +1,81 @@
+"""AdaGrad that touches only the word rows that a batch used."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.optim import Optimizer
+
+
+class RowAdagrad(Optimizer):
+    """The update of `torch.optim.Adagrad`, several times faster on sparse gradients.
+
+    Args:
+        lr: The learning rate.
+        eps: Added to the root of the summed squares.
+        initial_accumulator_value: What the summed squares start from.
+    """
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 0.03,
+        eps: float = 1e-8,
+        initial_accumulator_value: float = 0.0,
+    ) -> None:
+        if not (lr >= 0 and eps > 0):
+            raise ValueError("lr must not be negative, and eps must be positive")
+        super().__init__(params, {"lr": lr, "eps": eps})
+        for group in self.param_groups:
+            for weight in group["params"]:
+                self.state[weight]["sum"] = torch.full_like(weight, initial_accumulator_value)
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        for group in self.param_groups:
+            for weight in group["params"]:
+                weight.grad = None
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        loss = None if closure is None else closure()
+        with torch.no_grad():
+            for group in self.param_groups:
+                self._step_group(group)
+        return loss
+
+    def _step_group(self, group: dict[str, Any]) -> None:
+        weights, gradients, sums = [], [], []
+        gathered: list[tuple[Tensor, Tensor, Tensor]] = []
+        for weight in group["params"]:
+            gradient, total = weight.grad, self.state[weight]["sum"]
+            if gradient is None:
+                continue
+            tensors = [weight, total]
+            if gradient.is_sparse:
+                rows, gradient = _distinct_rows(gradient)
+                parts = [tensor.index_select(0, rows) for tensor in tensors]
+                gathered += zip(tensors, [rows, rows], parts, strict=True)
+                tensors = parts
+            weights.append(tensors[0])
+            sums.append(tensors[1])
+            gradients.append(gradient.contiguous())
+        if weights:
+            # The step count only feeds a rate decay, which is off.
+            steps = [weights[0].new_ones((), dtype=torch.float32)] * len(weights)
+            torch._fused_adagrad_(
+                *(weights, gradients, sums, steps),
+                lr=group["lr"],
+                lr_decay=0.0,
+                weight_decay=0.0,
+                eps=group["eps"],
+                maximize=False,
+            )
+        for whole, rows, part in gathered:
+            whole.index_copy_(0, rows, part)
+
+
+def _distinct_rows(gradient: Tensor) -> tuple[Tensor, Tensor]:
+    rows = gradient._indices()[0].numpy()  # sparse gradients are asked for on the CPU only
+    if not (rows[1:] > rows[:-1]).all():
+        gradient = gradient.coalesce()
+    return gradient._indices()[0], gradient._values()

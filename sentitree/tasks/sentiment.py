@@ -1,0 +1,70 @@
+"""Evaluation, the same for every network that labels nodes."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from sentitree.analysis.counts import NodeCounts, Tally
+from sentitree.data import Corpus
+from sentitree.errors import SentitreeError
+from sentitree.models import Scores, TreeNetwork
+from sentitree.tasks.task import Task
+from sentitree.trees import NO_LABEL, TreeBatch
+
+
+def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    """Summed over the labelled nodes. The softmax runs along memory: see `classify`."""
+    precision = torch.promote_types(logits.dtype, torch.float32)
+    log_probabilities = logits.T.log_softmax(0, dtype=precision).T
+    return functional.nll_loss(log_probabilities, labels, ignore_index=NO_LABEL, reduction="sum")
+
+
+class SentimentTask(Task):
+    """Attributes: tally: The counts of the latest validation or test."""
+
+    network: TreeNetwork
+    tally: Tally
+
+    def forward(self, batch: TreeBatch) -> Scores:
+        scores: Scores = self.network(batch)
+        return scores
+
+    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
+        splits = corpus.splits
+        if all(tree.labels.max() == NO_LABEL for tree in splits.train):
+            raise SentitreeError(f"{corpus.path}: the training trees have no sentiment labels")
+        if len(splits.labels) < 2:
+            raise SentitreeError(f"{corpus.path}: every row has the same label")
+        return splits.labels
+
+    def on_validation_epoch_start(self) -> None:
+        # In a list, so that it is no submodule: DDP would overwrite its buffers, and save them.
+        self._counts = [NodeCounts(self.network.labels, self.corpus.splits.labels).to(self.device)]
+        self._evaluated = torch.zeros(2, device=self.device)
+
+    def validation_step(self, batch: TreeBatch, index: int) -> None:
+        scored, _, logits = self(batch)
+        self._counts[0].update(scored, logits)
+        if batch.weight and self.network.labels == self.corpus.splits.labels:
+            self._evaluated[0] += cross_entropy(logits, scored.labels)
+            self._evaluated[1] += batch.num_trees
+
+    def on_validation_epoch_end(self) -> None:
+        metrics = self._finish_evaluation()
+        # Root accuracy alone is noisy on a small dev split, so the nodes get an equal vote.
+        votes = [metrics[name] for name in ("root_acc", "node_acc") if name in metrics]
+        self.report(self.validation_prefix, metrics | ({"score": sum(votes) / len(votes)} if votes else {}))
+
+    def on_test_epoch_start(self) -> None:
+        SentimentTask.on_validation_epoch_start(self)
+
+    def test_step(self, batch: TreeBatch, index: int) -> None:
+        self.validation_step(batch, index)
+
+    def on_test_epoch_end(self) -> None:
+        self.report("test", self._finish_evaluation())
+
+    def _finish_evaluation(self) -> dict[str, float]:
+        self.tally = self._counts[0].compute()
+        loss, trees = self.summed(self._evaluated.tolist())
+        return self.tally.accuracies() | ({"loss": loss / trees} if trees else {})

@@ -1,0 +1,264 @@
+"""The training loop's share of every model: set-up, optimisers, metrics and checkpoints."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from lightning.pytorch import LightningModule
+from lightning.pytorch.cli import LRSchedulerCallable, OptimizerCallable
+from torch import Tensor, nn
+from torch.optim import LBFGS, Optimizer
+
+from sentitree.data import Corpus
+from sentitree.data.batches import Batches
+from sentitree.errors import SentitreeError
+from sentitree.inference import saved
+from sentitree.models import Network, WordTable
+from sentitree.models.component import rebuild
+from sentitree.tasks.adagrad import RowAdagrad
+from sentitree.tasks.transfer import copy_matching
+from sentitree.trees import TreeBatch
+
+MONITOR = "val/score"
+_STEPS_BETWEEN_CHECKS = 100
+
+
+class Task(LightningModule):
+    """Trains a network. A subclass supplies `loss` and the evaluation.
+
+    `rates` and `l2` address parameters by any part of their dotted names, such as `leaves`, `cell`,
+    `tensor` or `classifier`. The part nearest the end wins.
+
+    Args:
+        optimizer: Any torch optimiser; AdaGrad by default. L-BFGS takes the whole training split
+            as its batch.
+        lr_scheduler: Stepped after each update.
+        warmup: If set, the rate rises linearly over this share of training, then falls to zero.
+        rates: Learning rates that differ from the optimiser's.
+        l2: Adds `l2 / 2 * |weight|²` to the loss. Biases are exempt.
+        start_from: `bundled`, a checkpoint or an exported folder to take weights from.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        optimizer: OptimizerCallable | None = None,
+        lr_scheduler: LRSchedulerCallable | None = None,
+        warmup: float | None = None,
+        rates: dict[str, float] | None = None,
+        l2: dict[str, float] | None = None,
+        start_from: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.network = network
+        self.make_optimizer: Callable[..., Optimizer] = optimizer or RowAdagrad
+        self.make_scheduler, self.warmup = lr_scheduler, warmup
+        self.rates, self.l2, self.start_from = rates or {}, l2 or {}, start_from
+        self._optimizer_type = type(self.make_optimizer([nn.Parameter(torch.zeros(1))]))
+        self.full_batch = issubclass(self._optimizer_type, LBFGS)
+        self.automatic_optimization = not self.full_batch
+        self._penalised: list[tuple[nn.Parameter, float]] = []
+        self._losses: list[Tensor] = []
+        self.validation_prefix = "val"
+        self.provenance: dict[str, Any] = {}  # further JSON values for the checkpoint
+
+    def loss(self, batch: TreeBatch) -> Tensor:
+        """Summed over the batch's trees."""
+        raise NotImplementedError
+
+    def training_metrics(self) -> dict[str, float]:
+        """What the epoch's calls of `loss` have measured, over all devices."""
+        return {}
+
+    @property
+    def corpus(self) -> Corpus:
+        corpus = self.trainer.datamodule  # type: ignore[attr-defined]
+        assert isinstance(corpus, Corpus), "pass a sentitree data module to the trainer"
+        return corpus
+
+    def setup(self, stage: str) -> None:
+        self.prepare(self.corpus)
+
+    def prepare(self, corpus: Corpus) -> None:
+        """Size the network for the corpus, unless a checkpoint has done so."""
+        if self.network.is_built:
+            return
+        start = None
+        if self.start_from is not None:
+            start = saved.load_network(
+                saved.BUNDLED if self.start_from == "bundled" else self.start_from
+            )
+        self.network.tokenisation = corpus.splits.tokenisation
+        sentences = [tree.words for tree in corpus.splits.train]
+        self.network.initialise(sentences, self.labels_to_learn(corpus), start)
+        if start is not None:
+            copy_matching(start, self.network)
+
+    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
+        return ()
+
+    def configure_optimizers(self) -> Any:
+        trained = {n: p for n, p in self.network.named_parameters() if p.requires_grad}
+        rates, l2 = self._spread(self.rates, "rates"), self._spread(self.l2, "l2")
+        self._penalised = [(p, l2[n]) for n, p in trained.items() if l2.get(n) and p.ndim > 1]
+        self._choose_sparsity()
+        if self.full_batch:
+            return self.make_optimizer(list(trained.values()))
+        groups: dict[float | None, list[nn.Parameter]] = {}
+        for name, parameter in trained.items():
+            groups.setdefault(rates.get(name), []).append(parameter)
+        optimizer = self.make_optimizer(
+            [{"params": ps} | ({} if lr is None else {"lr": lr}) for lr, ps in groups.items()]
+        )
+        if self.make_scheduler is not None:
+            scheduler = self.make_scheduler(optimizer)
+        elif self.warmup is not None:
+            total = self.trainer.estimated_stepping_batches
+            rise = max(1, self.warmup * total)
+            scheduler = torch.optim.lr_scheduler.LambdaLR(
+                optimizer, lambda step: max(0, min((step + 1) / rise, (total - step) / total))
+            )
+        else:
+            return optimizer
+        schedule = {"scheduler": scheduler, "interval": "step"}
+        if isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau):
+            schedule |= {"interval": "epoch", "monitor": getattr(scheduler, "monitor", "val/loss")}
+        return {"optimizer": optimizer, "lr_scheduler": schedule}
+
+    def _spread(self, values: Mapping[str, float], option: str) -> dict[str, float]:
+        """Each parameter's value, for those that a key addresses."""
+        parts = {name: name.split(".") for name, _ in self.network.named_parameters()}
+        known = {part for path in parts.values() for part in path if not part.isdigit()}
+        if unknown := sorted(set(values) - known):
+            raise SentitreeError(
+                f"--model.{option} names {unknown[0]!r}, but the model's parts are "
+                + ", ".join(sorted(known))
+            )
+        return {n: values[part] for n, path in parts.items() for part in path if part in values}
+
+    def _choose_sparsity(self) -> None:
+        """Sparse word gradients give the same update, but nothing else in torch accepts them."""
+        possible = (
+            self._optimizer_type is RowAdagrad
+            and self.device.type == "cpu"
+            and self.trainer.world_size == 1
+            and not self.trainer.gradient_clip_val
+        )
+        penalised = {parameter for parameter, _ in self._penalised}
+        for module in self.modules():
+            if isinstance(module, WordTable):
+                module.sparse = possible and penalised.isdisjoint(module.parameters())
+
+    def on_train_epoch_start(self) -> None:
+        # Each epoch has a stream of its own, so a resumed run draws what an unbroken one would.
+        seed = int(os.environ.get("PL_GLOBAL_SEED", torch.initial_seed() % 2**32))
+        torch.manual_seed(hash((seed, self.current_epoch, self.global_rank)) % 2**63)
+        self.network.train()
+        self._losses.clear()
+
+    def training_step(self, batch: TreeBatch | Batches, index: int) -> Tensor | None:
+        if isinstance(batch, Batches):
+            self._step_on_everything(batch)
+            return None
+        loss = self.loss(batch) * batch.weight
+        self._losses.append(loss.detach())
+        if len(self._losses) % _STEPS_BETWEEN_CHECKS == 0:
+            self.mean_loss()
+        return loss
+
+    def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
+        if not self.full_batch:
+            self._penalise()
+
+    def _penalise(self) -> None:
+        for parameter, strength in self._penalised:
+            if parameter.grad is not None:
+                parameter.grad.add_(parameter.detach(), alpha=strength)
+
+    def _step_on_everything(self, chunks: Batches) -> None:
+        optimizer: Any = self.optimizers()
+        parameters = optimizer.param_groups[0]["params"]
+        progress = optimizer.state[parameters[0]]
+        by_iteration: dict[int, float] = {}
+
+        def objective() -> Tensor:
+            for parameter in parameters:
+                parameter.grad = torch.zeros_like(parameter)
+            total = torch.zeros((), device=self.device, dtype=torch.float64)
+            for chunk in chunks:
+                if chunk.weight:
+                    loss = self.loss(chunk.to(self.device)) / len(chunks.trees)
+                    loss.backward()  # type: ignore[no-untyped-call]
+                    total += loss.detach()
+            # The line search reads the loss, so the devices must agree on it to stay in step.
+            if self.trainer.world_size > 1:
+                for tensor in (total, *(parameter.grad for parameter in parameters)):
+                    torch.distributed.all_reduce(tensor)
+            self._penalise()
+            total += sum(l2 / 2 * p.detach().square().sum() for p, l2 in self._penalised)
+            iteration = progress.get("n_iter", 0)
+            by_iteration[iteration] = min(float(total), by_iteration.get(iteration, math.inf))
+            self._losses = [total.new_tensor(by_iteration[iteration])]
+            self.mean_loss()
+            self.on_objective(iteration, by_iteration[iteration])
+            return total
+
+        optimizer.step(objective)
+        for logger in self.loggers:
+            for iteration, loss in list(by_iteration.items())[bool(self.current_epoch) :]:
+                logger.log_metrics({"train/loss_by_iteration": loss}, iteration)
+
+    def on_objective(self, iteration: int, loss: float) -> None:
+        for callback in self.trainer.callbacks:  # type: ignore[attr-defined]
+            if hasattr(callback, "on_objective"):
+                callback.on_objective(iteration, loss)
+
+    def mean_loss(self) -> float:
+        """Over this epoch's steps and all devices. Reading it makes a GPU wait, so it is rare."""
+        loss = float(self.trainer.strategy.reduce(torch.stack(self._losses).mean()))
+        if not math.isfinite(loss):
+            raise SentitreeError(
+                f"the loss became {loss} in epoch {self.current_epoch + 1}; lower the learning rate"
+            )
+        return loss
+
+    def on_train_epoch_end(self) -> None:
+        if self._losses:
+            self.report("train", {"loss": self.mean_loss(), **self.training_metrics()})
+
+    def report(self, prefix: str, metrics: Mapping[str, float]) -> None:
+        """Log values on which all devices already agree, with the epoch as their step."""
+        step = self.current_epoch + 1 if self.trainer.state.fn == "fit" else 0
+        named = {f"{prefix}/{name}": value for name, value in metrics.items()}
+        self.log_dict(named, logger=False)
+        for logger in self.loggers if not self.trainer.sanity_checking else ():
+            logger.log_metrics(named, step)
+
+    def summed(self, values: Iterable[float]) -> list[float]:
+        """Over all devices."""
+        local = torch.tensor(list(values), dtype=torch.float32, device=self.device)
+        totals: list[float] = self.trainer.strategy.reduce(local, reduce_op="sum").tolist()
+        return totals
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint[saved.KEY] = self.provenance | saved.manifest(self.network)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """The checkpoint owns the vocabulary and labels, whatever data is at hand."""
+        stored = checkpoint[saved.KEY]
+        current = saved.manifest(self.network) if self.network.is_built else {}
+        if any(current.get(key) != stored[key] for key in ("vocabulary", "labels", "assets")):
+            saved.allocate(self.network, stored)
+
+    @classmethod
+    def load_from_checkpoint(cls, checkpoint_path: str | Path, **options: Any) -> Self:  # type: ignore[override]
+        """The network as it was saved. `options` are this class's other arguments."""
+        checkpoint = saved.read_checkpoint(checkpoint_path)
+        parts = checkpoint[saved.KEY]["network"]["init_args"]
+        task = cls(**{name: rebuild(value) for name, value in parts.items()}, **options)
+        task.on_load_checkpoint(checkpoint)
+        task.load_state_dict(checkpoint["state_dict"])
+        return task

@@ -1,0 +1,35 @@
+"""Starting one network from the weights of another."""
+
+import logging
+
+import torch
+
+from sentitree.labels import correspondence
+from sentitree.models import Network, TreeNetwork
+
+log = logging.getLogger(__name__)
+
+
+@torch.no_grad()
+def copy_matching(source: Network, target: Network) -> None:
+    """Copy the cell if it is of the same kind and size, and the classifier if the labels compare.
+
+    Word vectors are not handled here: they go by word, when the leaves are initialised.
+    """
+    theirs, ours = source.state_dict(), target.state_dict()
+    same_kind = type(getattr(source, "cell", None)) is type(getattr(target, "cell", None))
+    own = ("leaves.table", "leaves.untrained", "leaves.fixed", "leaves.pair", "leaves.words.")
+    shared = [name for name in ours if not name.startswith((*own, "classifier.", "sentence_"))]
+    if not same_kind or any(n not in theirs or theirs[n].shape != ours[n].shape for n in shared):
+        log.info("Starting from its word vectors alone, since that model's cell is different")
+        return
+    for name in shared:
+        ours[name].copy_(theirs[name])
+    if not (isinstance(source, TreeNetwork) and isinstance(target, TreeNetwork)):
+        return
+    if source.labels == target.labels:
+        target.classifier.load_state_dict(source.classifier.state_dict())
+    elif (folding := correspondence(source.labels, target.labels)) is not None:
+        mean = torch.nn.functional.normalize(torch.tensor(folding).float(), p=1, dim=0).T
+        target.classifier.weight.copy_(mean @ source.classifier.weight)
+        target.classifier.bias.copy_(mean @ source.classifier.bias)

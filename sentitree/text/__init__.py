@@ -1,0 +1,1 @@
+"""Words: the vocabulary, the tokeniser and pretrained vectors."""

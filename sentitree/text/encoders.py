@@ -1,0 +1,110 @@
+"""Hugging Face encoders, and the static word vectors that can be drawn from one."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+import torch
+from filelock import FileLock
+from platformdirs import user_cache_path
+from safetensors import safe_open
+from safetensors.torch import save
+from torch import Tensor
+from tqdm import tqdm
+
+from sentitree.errors import SentitreeError
+from sentitree.files import replacing
+from sentitree.text.vectors import WordVectors
+from sentitree.text.vocabulary import as_written
+
+log = logging.getLogger(__name__)
+
+_CACHE_VERSION = 1
+_WORDS_PER_PASS = 256
+_ROOT_MEAN_SQUARE = 0.3  # about GloVe's, so that recipes carry over
+
+
+def import_transformers() -> ModuleType:
+    try:
+        import transformers
+    except ImportError as error:
+        raise SentitreeError(
+            "this model needs the `encoders` extra: in the checkout, pip install '.[encoders]'"
+        ) from error
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def load_encoder(name: str) -> tuple[Any, Any]:
+    """A model and its tokeniser, from the hub or a folder. Weights must be safetensors."""
+    transformers = import_transformers()
+    try:
+        model = transformers.AutoModel.from_pretrained(
+            name, use_safetensors=True, dtype=torch.float32, trust_remote_code=False
+        )
+        return model, transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise SentitreeError(f"cannot load the encoder {name}: {error}") from error
+
+
+def encoder_vectors(name: str, words: Sequence[str], dim: int | None) -> WordVectors:
+    """Vectors for the encoder's own whole words and for `words`, each encoded alone, once."""
+    digest = hashlib.sha256(name.encode()).hexdigest()[:16]
+    path = user_cache_path("sentitree") / f"vectors-{_CACHE_VERSION}-{digest}.safetensors"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        own: list[str] = []
+        known: list[str] = []
+        values = torch.empty(0)
+        if path.exists():
+            with safe_open(path, "pt") as cache:
+                own, known = (json.loads(cache.metadata()[key]) for key in ("own", "words"))
+                values = cache.get_tensor("values")
+        if not own or set(words) - set(known):
+            model, tokeniser = load_encoder(name)
+            own = own or _whole_words(tokeniser)
+            missing = sorted({*own, *words} - set(known), key=lambda word: (len(word), word))
+            log.info("Deriving %s word vectors from %s, once", f"{len(missing):,}", name)
+            known += missing
+            values = torch.cat([values, _encode_alone(model, tokeniser, missing)]).half()
+            metadata = {"own": json.dumps(own), "words": json.dumps(known)}
+            with replacing(path) as stream:
+                stream.write(save({"values": values}, metadata))
+
+    # What else the cache holds must not matter, or one run would change the next.
+    wanted = list(dict.fromkeys([*own, *words]))
+    row = {word: index for index, word in enumerate(known)}
+    chosen = values[[row[word] for word in wanted]].float()
+    vectors = WordVectors(wanted, chosen - chosen[: len(own)].mean(0)).reduced(dim, slice(len(own)))
+    scale = _ROOT_MEAN_SQUARE / vectors.values[: len(own)].square().mean().sqrt()
+    return WordVectors(wanted, vectors.values * scale)
+
+
+def _whole_words(tokeniser: Any) -> list[str]:
+    pieces = (tokeniser.convert_tokens_to_string([piece]) for piece in tokeniser.get_vocab())
+    return sorted({piece.strip() for piece in pieces if re.fullmatch(r" ?[a-z]+", piece)})
+
+
+@torch.no_grad()
+def _encode_alone(model: Any, tokeniser: Any, words: list[str]) -> Tensor:
+    """`[words, hidden]`: the mean of the last layer, at unit length."""
+    pieces = tokeniser([as_written(word) for word in words], truncation=True, max_length=32)
+    by_length: dict[int, list[int]] = {}
+    for index, ids in enumerate(pieces["input_ids"]):
+        by_length.setdefault(len(ids), []).append(index)
+    # Words of equal length go together, so that no pass is padded.
+    passes = [
+        group[start : start + _WORDS_PER_PASS]
+        for group in by_length.values()
+        for start in range(0, len(group), _WORDS_PER_PASS)
+    ]
+    values = torch.empty(len(words), model.config.hidden_size)
+    for indices in tqdm(passes, desc="vectors", disable=None, leave=False):
+        ids = torch.tensor([pieces["input_ids"][index] for index in indices])
+        values[indices] = model(input_ids=ids).last_hidden_state.mean(1).float()
+    return torch.nn.functional.normalize(values)
