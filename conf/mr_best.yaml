@@ -19,3 +19,4 @@ model:
       init_args: {lr: 0.03}
 trainer:
   max_epochs: 4
+analyses: [Accuracy, Phrases, Cuts, Structure, RatingStudy]

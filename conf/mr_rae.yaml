@@ -20,3 +20,4 @@ model:
       init_args: {max_iter: 14, max_eval: 100, history_size: 20, line_search_fn: strong_wolfe}
 trainer:
   max_epochs: 5  # of 14 iterations each, so 70 in all
+analyses: [Accuracy, Phrases, Cuts, Structure, RatingStudy]

@@ -20,3 +20,4 @@ trainer:
   max_epochs: 12
   callbacks:
     - class_path: MovingAverage
+analyses: [Accuracy, Phrases, Probes]

@@ -29,3 +29,4 @@ model:
 trainer:
   max_epochs: 3
   precision: bf16-mixed
+analyses: [Accuracy, Phrases, Probes, TreeShapes]

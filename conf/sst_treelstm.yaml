@@ -21,3 +21,4 @@ trainer:
   max_epochs: 10
   callbacks:
     - class_path: MovingAverage
+analyses: [Accuracy, Phrases, Probes, TreeShapes]

@@ -95,14 +95,16 @@ def read_table(path: Path, named: Sequence[str | None] = (), header: bool | None
         return _parquet(path)
     lines = read_lines(path)
     if path.suffix.lower() in JSONL_SUFFIXES:
-        return jsonl_table(lines, path)
+        return jsonl_table(lines, path, len(lines))
     return delimited_table(lines, path, named, header)
 
 
-def records_table(records: Iterable[tuple[int, dict[str, Any]]], source: object) -> Table:
-    """From numbered dictionaries. The columns are the keys that the first of them have."""
+def records_table(
+    records: Iterable[tuple[int, dict[str, Any]]], source: object, at_hand: int = _SAMPLE_LINES
+) -> Table:
+    """From numbered dictionaries. The columns are the keys of the first `at_hand` of them."""
     records = iter(records)
-    first = list(islice(records, _SAMPLE_LINES))
+    first = list(islice(records, at_hand))
     columns = list(dict.fromkeys(key for _, record in first for key in record))
 
     def row(line: int, record: dict[str, Any]) -> Row:
@@ -117,10 +119,11 @@ def records_table(records: Iterable[tuple[int, dict[str, Any]]], source: object)
 def _as_text(value: object) -> str:
     if value is None or value != value:  # noqa: PLR0124 (NaN marks a missing value)
         return ""
-    return json.dumps(value, default=str) if isinstance(value, dict | list | bool) else str(value)
+    text = json.dumps(value, default=str) if isinstance(value, dict | list | bool) else str(value)
+    return text.encode(errors="replace").decode()  # JSON allows half a surrogate pair
 
 
-def jsonl_table(lines: Iterable[str], source: object) -> Table:
+def jsonl_table(lines: Iterable[str], source: object, at_hand: int) -> Table:
     def record(line: int, text: str) -> dict[str, Any]:
         try:
             value = json.loads(text) if text.strip() else {}
@@ -130,7 +133,7 @@ def jsonl_table(lines: Iterable[str], source: object) -> Table:
             raise located(source, line, "expected one JSON object on each line")
         return value
 
-    return records_table(((n, record(n, text)) for n, text in enumerate(lines, 1)), source)
+    return records_table(((n, record(n, text)) for n, text in enumerate(lines, 1)), source, at_hand)
 
 
 def _parquet(path: Path) -> Table:
@@ -149,14 +152,16 @@ def delimited_table(
     source: object,
     named: Sequence[str | None] = (),
     header: bool | None = None,
+    at_hand: int = _SAMPLE_LINES,
 ) -> Table:
+    """The layout is judged from the first `at_hand` lines, so that a pipe need not wait for more."""
     lines = iter(lines)
-    head = list(islice(lines, _SAMPLE_LINES))
+    head = list(islice(lines, min(at_hand, _SAMPLE_LINES)))
     known = {*TEXT_NAMES, *LABEL_NAMES, *(_key(name) for name in named if name)}
     known = {name for name in known if not name.isdecimal()}
     delimiter, quoting, width = _dialect(head, known)
     rows = _rows(chain(head, lines), source, delimiter, quoting)
-    first = list(islice(rows, _SAMPLE_LINES))
+    first = list(islice(rows, len(head)))
     filled = [row for row in first if row.cells]
     if not filled:
         raise SentitreeError(f"{source}: holds no rows")

@@ -225,8 +225,8 @@ class TrainingCLI(LightningCLI):
         if stage == "test":
             # They join only now, since Lightning calls on every callback at every training step.
             self.trainer.callbacks.extend(self._get(self.config_init, "analyses"))  # type: ignore[attr-defined]
-        evaluate = getattr(self.trainer, stage)
-        return dict(evaluate(self.model, datamodule=self.datamodule, verbose=False)[0])
+        getattr(self.trainer, stage)(self.model, datamodule=self.datamodule, verbose=False)
+        return {name: float(value) for name, value in self.trainer.callback_metrics.items()}
 
     @contextmanager
     def _running(self) -> Iterator[None]:

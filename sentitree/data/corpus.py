@@ -110,9 +110,9 @@ class Corpus(LightningDataModule):
     def sizes(self) -> dict[str, int]:
         return {name: len(self.splits[name]) for name in NAMES}
 
-    def whole(self, split: str, network: Network) -> Batches:
-        """All of a split, in order, whatever the number of devices."""
-        return Batches(self.splits[split], network.vocabulary, self.eval_batch_size)
+    def in_order(self, trees: list[Tree]) -> Batches:
+        """All of the trees, whatever the number of devices."""
+        return Batches(trees, self._network.vocabulary, self.eval_batch_size)
 
     def train_dataloader(self) -> Iterable[TreeBatch] | list[Batches]:
         assert self.trainer is not None

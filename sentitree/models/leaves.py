@@ -1,7 +1,8 @@
 """Where word vectors come from. Any of these goes under any cell."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -181,7 +182,15 @@ class WordTable(Leaves):
 class OffsetTable(WordTable):
     """The autoencoder's words: a fixed table W, uniform in ±0.05 or pretrained, plus a learned L."""
 
-    use_learned = True
+    _use_learned = True
+
+    @contextmanager
+    def without_learned(self) -> Iterator[None]:
+        self._use_learned = False
+        try:
+            yield
+        finally:
+            self._use_learned = True
 
     def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
         super().allocate(vocabulary, assets)
@@ -193,7 +202,7 @@ class OffsetTable(WordTable):
 
     def _trained(self, words: Tensor) -> Tensor:
         fixed = self.fixed.index_select(0, words)
-        return fixed + super()._trained(words) if self.use_learned else fixed
+        return fixed + super()._trained(words) if self._use_learned else fixed
 
     def _randomise(self) -> None:
         super()._randomise()

@@ -111,7 +111,7 @@ class Autoencoder(SentimentTask):
         network, was_training = self.network, self.network.training
         network.eval()
         features, labels = [], []
-        for batch in self.corpus.whole("train", network):
+        for batch in self.corpus.in_order(self.corpus.splits.train):
             trees, vectors = network.encode(batch.to(self.device))
             features.append(network.features(trees, vectors))
             labels.append(trees.labels[trees.roots])

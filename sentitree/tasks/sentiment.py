@@ -1,15 +1,18 @@
 """Evaluation, the same for every network that labels nodes."""
 
+from functools import cached_property
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from sentitree.analysis.counts import NodeCounts, Tally
+from sentitree.analysis.scored import ScoredTree, score_trees
 from sentitree.data import Corpus
 from sentitree.errors import SentitreeError
 from sentitree.models import Scores, TreeNetwork
 from sentitree.tasks.task import Task
-from sentitree.trees import NO_LABEL, TreeBatch
+from sentitree.trees import NO_LABEL, Tree, TreeBatch
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
@@ -57,6 +60,16 @@ class SentimentTask(Task):
 
     def on_test_epoch_start(self) -> None:
         SentimentTask.on_validation_epoch_start(self)
+        self.__dict__.pop("scored_test", None)
+
+    @cached_property
+    def scored_test(self) -> list[ScoredTree]:
+        """The whole test split on this one device, for the analyses to share."""
+        return self.score(self.corpus.splits.test)
+
+    def score(self, trees: list[Tree]) -> list[ScoredTree]:
+        with self.trainer.precision_plugin.forward_context():
+            return score_trees(self.network, self.corpus.in_order(trees))
 
     def test_step(self, batch: TreeBatch, index: int) -> None:
         self.validation_step(batch, index)

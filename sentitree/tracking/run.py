@@ -28,7 +28,6 @@ from sentitree.tracking.store import (
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PARENT_TAG = "mlflow.parentRunId"
 _LONGEST_PARAM = 6000
 
 

@@ -1,0 +1,124 @@
+"""The simplifications of Scheible and Schütze. Each is a mask over the nodes of a batch.
+
+The masks of one kind grow with the size, so they come as `[sizes, nodes]`, smallest first.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import torch
+from torch import Tensor
+
+from sentitree.analysis.softmax import fit_softmax
+from sentitree.labels import polarities
+from sentitree.models import OffsetTable, RecursiveAutoencoder, TreeNetwork
+from sentitree.trees import TreeBatch
+
+UNCUT = 100  # stands for ∞, as a size and as a step of the logged curves
+SIZES = (1, 2, 3, 5, 7, 10, 15, 20, UNCUT)
+SIZE_NAMES = {size: "∞" if size == UNCUT else str(size) for size in SIZES}
+
+Features = dict[str, Tensor]
+
+
+def _limits(batch: TreeBatch) -> Tensor:
+    return batch.levels.new_tensor([*SIZES[:-1], len(batch.levels)])[:, None]
+
+
+def level_masks(batch: TreeBatch) -> Tensor:
+    return batch.levels <= _limits(batch)
+
+
+def window_masks(batch: TreeBatch, centres: Tensor) -> Tensor:
+    """The central word and `size - 1` words on each side. `centres` is `[trees]`, of leaves."""
+    distance = (batch.spans[:, 0] - centres[batch.tree_of]).abs()
+    return (batch.levels == 1) & (distance < _limits(batch))
+
+
+def subtree_masks(batch: TreeBatch, centres: Tensor) -> Tensor:
+    """All that lies under the central word's highest ancestor within the level limit."""
+    starts, ends = batch.spans.T
+    centre = centres[batch.tree_of]
+    ancestors = ((starts <= centre) & (centre < ends)).nonzero()[:, 0]
+    allowed = ancestors * (batch.levels[ancestors] <= _limits(batch))
+    # Nodes are sorted by level, so the highest ancestor has the largest index.
+    tops = centres.repeat(len(SIZES), 1).scatter_reduce(
+        1, batch.tree_of[ancestors].expand_as(allowed), allowed, "amax"
+    )
+    first, last = (bound[tops].index_select(1, batch.tree_of) for bound in (starts, ends))
+    return (first <= starts) & (ends <= last)
+
+
+def masked_means(batch: TreeBatch, vectors: Tensor, masks: Tensor) -> Tensor:
+    """`[sizes, trees, dim]`. Each node is added once, at the first size that keeps it."""
+    sizes, trees = len(masks), batch.num_trees
+    cells = (sizes - masks.sum(0)) * trees + batch.tree_of
+    sums = vectors.new_zeros((sizes + 1) * trees, vectors.shape[1]).index_add_(0, cells, vectors)
+    counts = cells.bincount(minlength=len(sums))
+    sums, counts = (t.view(sizes + 1, trees, -1)[:-1].cumsum(0) for t in (sums, counts))
+    return sums / counts
+
+
+def central_words(batch: TreeBatch, confidence: Tensor) -> Tensor:
+    """`[leaves]` to `[trees]`: the first of each sentence's most confident words."""
+    tree_of = batch.tree_of[: batch.num_leaves]
+    empty = confidence.new_zeros(batch.num_trees)
+    best = empty.scatter_reduce(0, tree_of, confidence, "amax", include_self=False)
+    leaves = (confidence == best[tree_of]).nonzero()[:, 0]
+    return batch.roots.scatter_reduce(0, tree_of[leaves], leaves, "amin", include_self=False)
+
+
+@torch.no_grad()
+def cut_features(network: TreeNetwork, batch: TreeBatch, gold: Tensor | None = None) -> Features:
+    """For each kind of cut, `[sizes, trees, dim]`. The batch's own labels are never read.
+
+    Args:
+        gold: `[trees]`, for training sentences only. The paper's rule chooses their central word
+            by its probability of the gold class. Otherwise it is the word that is surest of any
+            class but neutral.
+    """
+    trees, vectors, _ = network(batch)
+    vectors = vectors.float()
+    words = network.classify(vectors[: trees.num_leaves]).T.softmax(0, dtype=torch.float32)
+    signs = polarities(network.labels) or [1] * len(words)
+    confidence = words[[index for index, sign in enumerate(signs) if sign]].amax(0)
+    label_free = central_words(trees, confidence)
+    features = {"extract": masked_means(trees, vectors, level_masks(trees))}
+    for name, make_masks in (("subtree", subtree_masks), ("window", window_masks)):
+        features[name] = masked_means(trees, vectors, make_masks(trees, label_free))
+        features[f"{name}_label_free"] = features[name]
+        if gold is not None:
+            of_gold = words.gather(0, gold.clamp(min=0)[trees.tree_of[None, : trees.num_leaves]])[0]
+            masks = make_masks(trees, central_words(trees, of_gold))
+            features[name] = masked_means(trees, vectors, masks)
+    if isinstance(network, RecursiveAutoencoder) and isinstance(network.leaves, OffsetTable):
+        with network.leaves.without_learned():
+            trees, vectors = network.encode(batch)
+        features["noembed"] = masked_means(trees, vectors.float(), level_masks(trees))
+    return features
+
+
+def split_features(
+    network: TreeNetwork, batches: Iterable[TreeBatch], is_training: bool
+) -> tuple[Features, Tensor]:
+    """Features and labels of a whole split."""
+    parts: dict[str, list[Tensor]] = {}
+    labels = []
+    for batch in (batch.to(network.device) for batch in batches):
+        labels.append(batch.labels[batch.roots])
+        for name, part in cut_features(network, batch, labels[-1] if is_training else None).items():
+            parts.setdefault(name, []).append(part)
+    return {name: torch.cat(parts.pop(name), 1) for name in list(parts)}, torch.cat(labels)
+
+
+def cut_accuracies(
+    train: tuple[Features, Tensor], test: tuple[Features, Tensor], labels: Sequence[str], l2: float
+) -> dict[str, dict[int, float]]:
+    """For each kind and size, the test accuracy of a classifier that is fitted to that cut."""
+    (train_features, train_labels), (test_features, test_labels) = train, test
+    curves: dict[str, dict[int, float]] = {name: {} for name in train_features}
+    for name, curve in curves.items():
+        for size, fitted, tested in zip(SIZES, train_features[name], test_features[name], strict=True):
+            weight, bias = fit_softmax(fitted, train_labels, len(labels), l2)
+            correct = torch.addmm(bias, tested, weight).argmax(1) == test_labels
+            curve[size] = int(correct.sum()) / int((test_labels >= 0).sum())
+    return curves

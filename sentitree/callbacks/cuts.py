@@ -1,0 +1,43 @@
+"""Level cuts, subtrees and windows."""
+
+import logging
+
+from sentitree.analysis.cuts import SIZE_NAMES, UNCUT, cut_accuracies, split_features
+from sentitree.callbacks.analysis import Analysis
+from sentitree.models import RecursiveAutoencoder
+from sentitree.render import figures
+from sentitree.tasks.sentiment import SentimentTask
+from sentitree.tracking.run import RunLogger
+
+log = logging.getLogger(__name__)
+
+
+class Cuts(Analysis):
+    """Sentence accuracy from the mean of the nodes that each simplification keeps.
+
+    Args:
+        l2: For the classifier that is fitted to each cut, relative to the spread of its features.
+    """
+
+    def __init__(self, l2: float = 1e-3) -> None:
+        self.l2 = l2
+
+    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
+        network, corpus, splits = task.network, task.corpus, task.corpus.splits
+        if isinstance(network, RecursiveAutoencoder):
+            accuracy = task.tally.accuracies()["root_acc"]
+            run.log_curves({"cut/train_extract": {network.max_level or UNCUT: accuracy}})
+            if network.max_level is not None:
+                return  # it has not learned the levels that the other cuts would compare
+        if not splits.train or splits.labels != network.labels:
+            log.info("No cuts: they need training data in the model's own labels")
+            return
+        with task.trainer.precision_plugin.forward_context():
+            train = split_features(network, corpus.in_order(splits.train), is_training=True)
+            test = split_features(network, corpus.in_order(splits.test), is_training=False)
+        curves = cut_accuracies(train, test, splits.labels, self.l2)
+        run.log_curves({f"cut/{name}": curve for name, curve in curves.items()})
+        title, x_label = "Test accuracy of simplified trees", "highest level kept, or window size"
+        run.log_figure("cuts/cuts", figures.curves_figure(curves, title, x_label, ticks=SIZE_NAMES))
+        rows = [(name, *(c[size] for c in curves.values())) for size, name in SIZE_NAMES.items()]
+        run.log_table("cuts/cuts", ("size", *curves), rows)

@@ -1,0 +1,32 @@
+"""`sentitree export`."""
+
+from pathlib import Path
+
+import sentitree
+from sentitree.cli.main import Arguments
+from sentitree.inference.saved import export, read_manifest
+from sentitree.models import Network
+from sentitree.tracking.locate import locate
+
+
+def main(command: str, arguments: list[str]) -> None:
+    parser = Arguments(prog="sentitree export", description="Write a model as safetensors and JSON.")
+    add = parser.add_argument
+    add("model", help="a checkpoint or a run id")
+    add("folder", type=Path, help="a new folder to write to")
+    add("--parser", help="a parser's checkpoint or run id; the bundled parser by default")
+    add("--half", action="store_true", help="store 16-bit weights, at half the size")
+    add("--no-mlflow", action="store_true", help="do not also log an MLflow model")
+    options = parser.parse_args(arguments)
+
+    path = locate(options.model)
+    predictor = sentitree.load(path, options.parser)
+    parts: dict[str, Network] = {"model": predictor.network}
+    if predictor.parser is not None:
+        parts["parser"] = predictor.parser
+    export(options.folder, parts, options.half)
+    print(f"exported to {options.folder}")
+    if not options.no_mlflow:
+        from sentitree.tracking.model import log_model
+
+        print(f"MLflow model {log_model(options.folder, read_manifest(path).get('run_id'))}")

@@ -1,0 +1,20 @@
+"""The script that MLflow runs to load an exported model."""
+
+from typing import Any
+
+from mlflow.models import set_model
+from mlflow.pyfunc.model import PythonModel, PythonModelContext
+
+from sentitree.inference.predictor import Predictor
+
+
+class ServedModel(PythonModel):
+    def load_context(self, context: PythonModelContext) -> None:
+        self._predictor = Predictor.load(context.artifacts["export"])
+
+    def predict(self, context: Any, model_input: Any, params: Any = None) -> Any:
+        """`model_input` is a data frame with one column of texts."""
+        return self._predictor.predict(model_input.iloc[:, 0].tolist())
+
+
+set_model(ServedModel())
