@@ -15,7 +15,8 @@ model:
         name: FacebookAI/roberta-base
         dim: 256
         dropout: 0.1
-        frozen_layers: 0
+        frozen_layers: 3
+        encoder_dropout: false
         words:
           class_path: WordTable
           init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 300, dropout: 0.3}
@@ -24,7 +25,7 @@ model:
     optimizer:
       class_path: torch.optim.AdamW
       init_args: {lr: 0.002, weight_decay: 0.01, fused: true}
-    rates: {encoder: 3.0e-5, table: 0.004, projection: 0.001}
+    rates: {encoder: 4.0e-5, table: 0.004, projection: 0.001}
     warmup: 0.06
 trainer:
   max_epochs: 3

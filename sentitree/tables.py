@@ -250,7 +250,9 @@ def _header(rows: list[Row], width: int, known: set[str], header: bool | None) -
         # A name is not among its column's values, as the first of a few repeating labels is.
         if any(name in values for name, values in zip(names, columns, strict=False) if name):
             return row if header else None
-        short = all(len(name) <= 40 and name.count("_") < 4 and not _numeric(name) for name in names)
+        short = all(
+            len(name) <= 40 and name.count("_") < 4 and not _numeric(name) for name in names
+        )
         over_labels = any(
             len(values) <= len(below) / 4 or all(map(_numeric, values)) for values in columns
         )

@@ -117,7 +117,9 @@ def cut_accuracies(
     (train_features, train_labels), (test_features, test_labels) = train, test
     curves: dict[str, dict[int, float]] = {name: {} for name in train_features}
     for name, curve in curves.items():
-        for size, fitted, tested in zip(SIZES, train_features[name], test_features[name], strict=True):
+        for size, fitted, tested in zip(
+            SIZES, train_features[name], test_features[name], strict=True
+        ):
             weight, bias = fit_softmax(fitted, train_labels, len(labels), l2)
             correct = torch.addmm(bias, tested, weight).argmax(1) == test_labels
             curve[size] = int(correct.sum()) / int((test_labels >= 0).sum())

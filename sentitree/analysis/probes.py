@@ -46,7 +46,8 @@ def attachments(tree: Tree, matches: Callable[[str], bool]) -> Iterator[Attachme
 def reversals(scored: ScoredTree, signs: Sequence[int]) -> list[bool]:
     """For each reverser, whether its sibling and its parent are predicted on opposite sides."""
     return [
-        signs[scored.probabilities[sibling].argmax()] * signs[scored.probabilities[parent].argmax()] < 0
+        signs[scored.probabilities[sibling].argmax()] * signs[scored.probabilities[parent].argmax()]
+        < 0
         for _, sibling, parent in attachments(scored.tree, is_reverser)
     ]
 
@@ -54,7 +55,9 @@ def reversals(scored: ScoredTree, signs: Sequence[int]) -> list[bool]:
 def periods_joining_words(trees: Iterable[Tree]) -> Rate:
     """How often a period's sibling is a single word."""
     return Rate.of(
-        sibling < len(tree.words) for tree in trees for _, sibling, _ in attachments(tree, ".".__eq__)
+        sibling < len(tree.words)
+        for tree in trees
+        for _, sibling, _ in attachments(tree, ".".__eq__)
     )
 
 

@@ -29,7 +29,7 @@ def score_trees(network: TreeNetwork, batches: Iterable[TreeBatch]) -> list[Scor
     scored = []
     for given in batches:
         batch, _, logits = network(given.to(network.device))
-        probabilities = logits.T.softmax(0, dtype=torch.float32).T[batch.position].cpu().numpy()
+        probabilities = batch.tree_by_tree(logits.T.softmax(0, dtype=torch.float32).T)
         first = 0
         for tree in batch.trees():
             scored.append(ScoredTree(tree, probabilities[first : first + len(tree.nodes)]))

@@ -30,7 +30,9 @@ def sample_items(
         return draw.sample(pool, min(size, len(pool)))
 
     negated = [item for item in scored if any(map(is_reverser, item.tree.words))]
-    coordinated = [s for s in scored if {"and", "or", "but"} & {w.lower() for w in s.tree.words[1:]}]
+    coordinated = [
+        s for s in scored if {"and", "or", "but"} & {w.lower() for w in s.tree.words[1:]}
+    ]
     flipping = round(_FLIPPING_SHARE * count)
     reversers = some([item for item in negated if any(reversals(item, signs))], flipping)
     reversers += some([s for s in negated if not any(reversals(s, signs))], count - flipping)

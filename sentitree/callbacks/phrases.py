@@ -42,17 +42,23 @@ class Phrases(Analysis):
         rows = [
             (length, labels[label], rank, phrase, probability)
             for label in ends
-            for length, top in strongest_ngrams(task.scored_test, label, self.longest, self.count).items()
+            for length, top in strongest_ngrams(
+                task.scored_test, label, self.longest, self.count
+            ).items()
             for rank, (phrase, probability) in enumerate(top, 1)
         ]
-        run.log_table("phrases/strongest_ngrams", ("n", "class", "rank", "phrase", "probability"), rows)
+        run.log_table(
+            "phrases/strongest_ngrams", ("n", "class", "rank", "phrase", "probability"), rows
+        )
 
     def _log_trees(self, task: SentimentTask, run: RunLogger) -> None:
         gold = (*task.corpus.splits.labels, "none")
         short = [s for s in task.scored_test if len(s.tree.words) in _DRAWN_LENGTHS]
         negated = [s for s in short if any(map(is_reverser, s.tree.words))]
         sections = [
-            Section.of_tree(s, f"predicted {task.network.labels[s.guesses[-1]]}, gold {gold[s.tree.label]}")
+            Section.of_tree(
+                s, f"predicted {task.network.labels[s.guesses[-1]]}, gold {gold[s.tree.label]}"
+            )
             for s in negated[: self.drawn]
         ]
         html = page("Test sentences with negation", task.network.labels, sections)

@@ -35,7 +35,9 @@ class TreeShapes(Analysis):
         has_gold = splits.has_trees and corpus.shape == "gold"
         accuracies = {"gold": root_accuracy(task.scored_test)} if has_gold else {}
         for shape in ("parsed", "balanced", "left", "right", "random"):
-            accuracies[shape] = root_accuracy(task.score(reshaped(splits.test, shape, corpus.parser)))
+            accuracies[shape] = root_accuracy(
+                task.score(reshaped(splits.test, shape, corpus.parser))
+            )
         run.log_metrics({f"shape/{shape}": value for shape, value in accuracies.items()})
         run.log_table("probe/shapes", ("trees", "root accuracy"), accuracies.items())
         points = {"root": {shape: (value, 0.0) for shape, value in accuracies.items()}}

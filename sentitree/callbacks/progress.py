@@ -54,7 +54,9 @@ class Progress(ProgressBar):
                 if name.startswith("val/") and name.endswith(("_acc", "_f1"))
             )
             epoch = f"{trainer.current_epoch + 1:>2}/{trainer.max_epochs}"
-            print(f"epoch {epoch}  {self._seconds:5.1f} s  loss {loss:.3f}{scores}", file=sys.stderr)
+            print(
+                f"epoch {epoch}  {self._seconds:5.1f} s  loss {loss:.3f}{scores}", file=sys.stderr
+            )
 
     def on_exception(self, *_: Any, **__: Any) -> None:
         if self._bar is not None:

@@ -21,7 +21,9 @@ class Structure(Analysis):
     def analyse(self, task: SentimentTask, run: RunLogger) -> None:
         trees = [tree for tree, _ in task.scored_test]
         heights = [int(tree.levels[-1]) for tree in trees]
-        run.log_metrics({"structure/mean_height": mean(heights), "structure/max_height": max(heights)})
+        run.log_metrics(
+            {"structure/mean_height": mean(heights), "structure/max_height": max(heights)}
+        )
         counts = dict(sorted(Counter(heights).items()))
         run.log_table("structure/heights", ("height", "trees"), counts.items())
         figure = figures.curves_figure({"": counts}, "Test trees", "height in levels", "trees")
@@ -59,8 +61,12 @@ class RatingStudy(Analysis):
         if (signs := polarities(labels)) is None:
             return
         sections, rows = [], []
-        for number, (name, scored) in enumerate(sample_items(task.scored_test, signs, self.count, self.seed), 1):
+        for number, (name, scored) in enumerate(
+            sample_items(task.scored_test, signs, self.count, self.seed), 1
+        ):
             sections.append(Section.of_tree(scored, QUESTIONS[name], f"{number}. "))
             rows.append((number, name, " ".join(scored.tree.words), QUESTIONS[name], ""))
         run.log_text("study/trees.html", "".join(page("Trees to rate", labels, sections)))
-        run.log_table("study/sheet", ("item", "phenomenon", "sentence", "question", "correct"), rows)
+        run.log_table(
+            "study/sheet", ("item", "phenomenon", "sentence", "question", "correct"), rows
+        )

@@ -10,7 +10,9 @@ from sentitree.tracking.locate import locate
 
 
 def main(command: str, arguments: list[str]) -> None:
-    parser = Arguments(prog="sentitree export", description="Write a model as safetensors and JSON.")
+    parser = Arguments(
+        prog="sentitree export", description="Write a model as safetensors and JSON."
+    )
     add = parser.add_argument
     add("model", help="a checkpoint or a run id")
     add("folder", type=Path, help="a new folder to write to")

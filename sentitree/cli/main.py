@@ -68,7 +68,9 @@ def main(arguments: Sequence[str]) -> int:
         return 1
     except KeyboardInterrupt as interrupt:
         print("sentitree: interrupted", file=sys.stderr)
-        return 128 + (signal.SIGTERM if isinstance(interrupt, process.Terminated) else signal.SIGINT)
+        return 128 + (
+            signal.SIGTERM if isinstance(interrupt, process.Terminated) else signal.SIGINT
+        )
     return 0
 
 

@@ -78,7 +78,10 @@ class Plan:
         for row in self.rows:
             names = [row.config] if isinstance(row.config, str) else row.config
             configs = [folder / n if (folder / n).is_file() else find_config(n) for n in names]
-            axes = {"seed_everything": row.seeds or self.seeds, "data.fold": row.folds or self.folds}
+            axes = {
+                "seed_everything": row.seeds or self.seeds,
+                "data.fold": row.folds or self.folds,
+            }
             axes = {flag: values for flag, values in (row.vary | axes).items() if values}
             for values in product(*axes.values()):
                 varied = dict(zip(axes, values, strict=True))

@@ -28,7 +28,9 @@ def main(command: str, arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     piped = options.file == "-"
-    with cast(io.BufferedReader, sys.stdin.buffer) if piped else open_binary(options.file) as stream:
+    with (
+        cast(io.BufferedReader, sys.stdin.buffer) if piped else open_binary(options.file) as stream
+    ):
         predictor = sentitree.load(options.model, options.parser, options.device)
         torch.set_flush_denormal(True)
         header = None if options.header is None else options.header == "true"

@@ -24,7 +24,9 @@ def _read_sheet(path: Path) -> dict[tuple[str, ...], bool]:
     ratings: dict[tuple[str, ...], bool] = {}
     for line, cells in table.rows:
         if cells:
-            item, name, sentence, answer = (cells[names.index(c)].strip().casefold() for c in _COLUMNS)
+            item, name, sentence, answer = (
+                cells[names.index(c)].strip().casefold() for c in _COLUMNS
+            )
             key = (item, name, "".join(c for c in sentence if c.isascii() and c.isalpha()))
             if answer not in _ANSWERS:
                 raise located(path, line, f"the rating is {answer!r}; write yes or no")

@@ -55,7 +55,9 @@ def main(command: str, arguments: list[str]) -> None:
         }
         report(plan, runs, parent)
         if failed:
-            raise SentitreeError(f"{failed} of {len(children)} fits failed; run again to retry them")
+            raise SentitreeError(
+                f"{failed} of {len(children)} fits failed; run again to retry them"
+            )
 
 
 def _run_all(
@@ -80,7 +82,9 @@ def _run_all(
                 worker = context.Process(target=_fit, args=(flags, log))  # type: ignore[attr-defined]
                 worker.start()
                 running[worker.sentinel] = worker, child, log
-            for sentinel in multiprocessing.connection.wait([w.sentinel for w, _, _ in running.values()]):
+            for sentinel in multiprocessing.connection.wait(
+                [w.sentinel for w, _, _ in running.values()]
+            ):
                 worker, child, log = running.pop(sentinel)
                 worker.join()
                 last = (log.read_text("utf-8", "replace").strip().splitlines() or ["killed"])[-1]

@@ -31,7 +31,9 @@ def _cell(values: Sequence[float], published: float | None = None) -> str:
     return text if published is None else f"{text} ({published:.1f})"
 
 
-def _show(parent: RunLogger, name: str, title: str, header: list[str], rows: list[list[str]]) -> None:
+def _show(
+    parent: RunLogger, name: str, title: str, header: list[str], rows: list[list[str]]
+) -> None:
     parent.log_table(name, header, rows)
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD)
     for heading in header:
@@ -60,7 +62,9 @@ def report(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger) -> None
     for metric, by_row in values.items():
         if by_row and max(map(max, by_row.values())) <= 1:
             points = {name: (mean(v), _spread(v)) for name, v in by_row.items()}
-            figure = figures.points_figure({metric: points}, f"{parent.run_name}: mean ± sd", metric)
+            figure = figures.points_figure(
+                {metric: points}, f"{parent.run_name}: mean ± sd", metric
+            )
             parent.log_figure(metric.replace("/", "_"), figure)
 
     curves = {
@@ -81,16 +85,27 @@ def _report_curves(
     plan: Plan, group: str, members: dict[tuple[str, str], list[Curve]], parent: RunLogger
 ) -> None:
     are_cuts, name = group == "cuts", group.replace("/", "_")
-    headings = [f"{row}: {metric.removeprefix('cut/')}" if are_cuts else row for metric, row in members]
+    headings = [
+        f"{row}: {metric.removeprefix('cut/')}" if are_cuts else row for metric, row in members
+    ]
     steps = sorted({step for found in members.values() for curve in found for step in curve})
     columns = [{s: [c[s] for c in found if s in c] for s in steps} for found in members.values()]
     ticks = {step: SIZE_NAMES.get(step, str(step)) for step in steps} if are_cuts else None
 
     means, spreads = (
-        {h: {s: of(v) for s, v in column.items() if v} for h, column in zip(headings, columns, strict=True)}
+        {
+            h: {s: of(v) for s, v in column.items() if v}
+            for h, column in zip(headings, columns, strict=True)
+        }
         for of in (mean, _spread)
     )
-    x_label = "level or window size" if are_cuts else "length in words" if "_acc" in group and group.startswith("test/") else "step"
+    x_label = (
+        "level or window size"
+        if are_cuts
+        else "length in words"
+        if "_acc" in group and group.startswith("test/")
+        else "step"
+    )
     y_label = "accuracy" if are_cuts or "_acc" in group else group
     figure = figures.curves_figure(means, f"{group}: mean ± sd", x_label, y_label, ticks, spreads)
     parent.log_figure(name, figure)
@@ -98,10 +113,15 @@ def _report_curves(
     published = [plan.published_curves.get(metric, {}) for metric, _ in members]
     rows = [
         [(ticks or {}).get(step, str(step))]
-        + [_cell(column[step], paper.get(step)) for column, paper in zip(columns, published, strict=True)]
+        + [
+            _cell(column[step], paper.get(step))
+            for column, paper in zip(columns, published, strict=True)
+        ]
         for step in steps[:: 1 if are_cuts else -(-len(steps) // _MOST_PRINTED_STEPS)]
     ]
     if are_cuts:
-        paired = [[c[1] - c[UNCUT] for c in found if {1, UNCUT} <= c.keys()] for found in members.values()]
+        paired = [
+            [c[1] - c[UNCUT] for c in found if {1, UNCUT} <= c.keys()] for found in members.values()
+        ]
         rows.append(["1 − ∞, paired", *map(_cell, paired)])
     _show(parent, name, group, [x_label, *headings], rows)

@@ -25,7 +25,7 @@ from sentitree.data import Corpus, Custom
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
 from sentitree.tasks import Task
-from sentitree.tasks.threads import useful_threads
+from sentitree.tasks.threads import set_threads, useful_threads
 from sentitree.tracking.locate import BEST, LAST
 from sentitree.tracking.run import RunLogger
 
@@ -148,7 +148,9 @@ class TrainingCLI(LightningCLI):
         source = self._stored and self._stored.manifest.get("run_id")
         resuming = self._command == "fit"
         tags = settings["tags"] | ({"source_run": source} if source and not resuming else {})
-        self.run = RunLogger(settings["name"], settings["experiment"], source if resuming else None, tags)
+        self.run = RunLogger(
+            settings["name"], settings["experiment"], source if resuming else None, tags
+        )
         self.checkpoints = Checkpoints()
         callbacks = [*_listed(given.callbacks), _Session(self)]
         callbacks += [Progress()] if given.enable_progress_bar is not False else []
@@ -177,11 +179,13 @@ class TrainingCLI(LightningCLI):
     def _set_threads(self) -> None:
         threads = self._settings["threads"]
         if threads is None:
-            share = max(1, min(process.cores() // self.trainer.num_devices, torch.get_num_threads()))
+            share = max(
+                1, min(process.cores() // self.trainer.num_devices, torch.get_num_threads())
+            )
             threads = useful_threads(self.model.network, self.datamodule.batch_size, share)
         if threads < 1:
             raise SentitreeError("--threads must be at least 1")
-        torch.set_num_threads(threads)
+        set_threads(threads)
         torch.set_flush_denormal(True)
 
     def log_configuration(self) -> None:
@@ -194,7 +198,9 @@ class TrainingCLI(LightningCLI):
         }
         settings = {k: v for k, v in self._settings.items() if k not in ("name", "tags")}
         self.run.log_hyperparams(flatten(settings) | facts)
-        self.run.log_metrics({f"vectors/{k}_covered": v for k, v in network.leaves.coverage.items()})
+        self.run.log_metrics(
+            {f"vectors/{k}_covered": v for k, v in network.leaves.coverage.items()}
+        )
         self.run.log_text("config.yaml", yaml.safe_dump(self._settings, sort_keys=False))
 
     def fit(self, **_: Any) -> None:

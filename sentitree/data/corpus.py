@@ -26,7 +26,11 @@ def reshaped(
     if not trees:
         return []
     sentences = [tree.words for tree in trees]
-    new = load_parser(parser).parse(sentences) if shape == "parsed" else shaped_trees(sentences, shape)
+    new = (
+        load_parser(parser).parse(sentences)
+        if shape == "parsed"
+        else shaped_trees(sentences, shape)
+    )
     return [tree.with_root_label(old.label) for tree, old in zip(new, trees, strict=True)]
 
 

@@ -99,7 +99,9 @@ def read_tables(tables: Mapping[str, Table], columns: Columns, tokenisation: str
 
     def trees(examples: list[tuple[list[str], str]]) -> list[Tree]:
         sentences = [words for words, _ in examples]
-        return sentence_trees(sentences, [index[label] for _, label in examples]) if examples else []
+        return (
+            sentence_trees(sentences, [index[label] for _, label in examples]) if examples else []
+        )
 
     train, dev, test = (trees(parts.get(name, [])) for name in NAMES)
     return Splits(train, dev, test, tuple(labels), has_trees=False, tokenisation=tokenisation)
@@ -130,7 +132,11 @@ def _examples(
         if lines:
             where = ", ".join(map(str, lines[:5])) + (", ..." if lines[5:] else "")
             log.warning(
-                "%s: left out %d rows with no %s (line %s)", table.source, len(lines), missing, where
+                "%s: left out %d rows with no %s (line %s)",
+                table.source,
+                len(lines),
+                missing,
+                where,
             )
     if not examples:
         raise SentitreeError(f"{table.source}: has no row with both a text and a label")

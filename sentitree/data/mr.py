@@ -68,7 +68,9 @@ class MR(Corpus):
         if self.split == "hub":
             train, dev, test = (a + b for a, b in zip(_cut(positive), _cut(negative), strict=True))
         else:
-            rest, test = hold_out(positive + negative, 1 / NUM_FOLDS, self.split_seed, self.fold or 0)
+            rest, test = hold_out(
+                positive + negative, 1 / NUM_FOLDS, self.split_seed, self.fold or 0
+            )
             train, dev = hold_out(rest, self.dev_fraction, self.split_seed)
         return Splits(train, dev, test, TWO_CLASSES, has_trees=False, tokenisation="mr")
 

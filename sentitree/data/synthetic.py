@@ -46,7 +46,9 @@ def _clause(draw: random.Random) -> _Phrase:
     if draw.random() < 0.4:  # negation flips the side, and softens it
         quality = _join(_word(draw.choice(_NEGATORS)), quality, (valence < 0) - (valence > 0))
     subject = _join(_word("the"), _word(draw.choice(_NOUNS)), 0)
-    return _join(subject, _join(_word(draw.choice(_VERBS)), quality, quality.valence), quality.valence)
+    return _join(
+        subject, _join(_word(draw.choice(_VERBS)), quality, quality.valence), quality.valence
+    )
 
 
 def synthetic_sentences(count: int, seed: int) -> list[str]:
@@ -57,7 +59,9 @@ def synthetic_sentences(count: int, seed: int) -> list[str]:
         sentence = _clause(draw)
         if draw.random() < 0.6:
             second = _clause(draw)
-            sentence = _join(_join(sentence, _word("but"), sentence.valence), second, second.valence)
+            sentence = _join(
+                _join(sentence, _word("but"), sentence.valence), second, second.valence
+            )
         sentences[_join(sentence, _word("."), sentence.valence).brackets] = None
     return list(sentences)
 

@@ -38,7 +38,11 @@ def _tree(results: Results, labels: Sequence[str], colour: bool) -> Iterator[byt
     palette = styles(labels)
 
     def drawn(prediction: Prediction) -> str:
-        lines = [line for s, words in prediction.shown() for line in tree_lines(s, words, palette, colour)]
+        lines = [
+            line
+            for s, words in prediction.shown()
+            for line in tree_lines(s, words, palette, colour)
+        ]
         return "\n".join([_summary(prediction, palette, colour), *lines, ""]) if lines else ""
 
     return _each(results, drawn)
@@ -47,7 +51,8 @@ def _tree(results: Results, labels: Sequence[str], colour: bool) -> Iterator[byt
 def _jsonl(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
     for block in results.blocks:
         yield b"".join(
-            orjson.dumps(prediction.as_dict(), option=orjson.OPT_APPEND_NEWLINE) for _, prediction in block
+            orjson.dumps(prediction.as_dict(), option=orjson.OPT_APPEND_NEWLINE)
+            for _, prediction in block
         )
 
 

@@ -146,7 +146,9 @@ class Predictor:
             trees = []
         else:
             trees = self.parser.parse(sentences) if self.parser else shaped_trees(sentences, "left")
-        return self._assemble(texts, [[offsets for _, offsets in of_text] for of_text in split], trees)
+        return self._assemble(
+            texts, [[offsets for _, offsets in of_text] for of_text in split], trees
+        )
 
     def of_trees(self, trees: Sequence[Tree]) -> list[Prediction]:
         texts, offsets = [], []

@@ -1,6 +1,7 @@
 """Plain torch: the engine, cells, leaves and the networks that are built from them."""
 
-from sentitree.models.autoencoder import AutoencoderCell, RecursiveAutoencoder
+from sentitree.models.autoencoder import RecursiveAutoencoder
+from sentitree.models.autoencoder_cell import AutoencoderCell
 from sentitree.models.cells import RN3Cell, RNNCell, RNTNCell, VecAvgCell
 from sentitree.models.contextual import ContextualLeaves
 from sentitree.models.deep import DeepRNNCell

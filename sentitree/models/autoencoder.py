@@ -1,83 +1,18 @@
 """The semi-supervised recursive autoencoder (Socher et al. 2011; Scheible and Schütze 2013)."""
 
-from typing import Literal
-
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from sentitree.models.activations import tanh, tanh_slope
-from sentitree.models.engine import DerivedCell, Tape
+from sentitree.models.arrays import (
+    full_precision,
+)
+from sentitree.models.autoencoder_cell import AutoencoderCell
 from sentitree.models.greedy import greedy_merges
 from sentitree.models.leaves import Leaves, frozen
 from sentitree.models.network import Scores, TreeNetwork
 from sentitree.trees import TreeBatch
 from sentitree.trees.batch import pack
 from sentitree.trees.tree import LABEL, node_table
-
-Variant = Literal["program", "paper"]
-
-_TINY = 1e-12
-
-
-def _length(vectors: Tensor) -> Tensor:
-    norm: Tensor = torch.linalg.vector_norm(vectors, dim=-1, keepdim=True)
-    return norm.clamp_min(_TINY)
-
-
-class AutoencoderCell(DerivedCell):
-    """Encodes two children as `tanh(x A1 + b1)`, and decodes them again.
-
-    Args:
-        dim: Width of a node's vector.
-        variant: `paper` decodes linearly. `program` follows the code that the paper ran: parents
-            have unit length, and the decoder applies tanh and scales each half to unit length.
-    """
-
-    def __init__(self, dim: int = 50, variant: Variant = "program") -> None:
-        super().__init__(dim)
-        self.variant = variant
-        bound = (6 / (2 * dim + 1)) ** 0.5
-        self.matrix = nn.Parameter(torch.empty(2 * dim, dim).uniform_(-bound, bound))
-        self.bias = nn.Parameter(torch.zeros(dim))
-        self.decoder = nn.Parameter(torch.empty(dim, 2 * dim).uniform_(-bound, bound))
-        self.decoder_bias = nn.Parameter(torch.zeros(2 * dim))
-
-    def weights(self) -> tuple[Tensor, ...]:
-        return self.matrix, self.bias
-
-    def step(self, children: Tensor, *weights: Tensor) -> tuple[Tensor, ...]:
-        matrix, bias = weights
-        parents = tanh(torch.addmm(bias, children, matrix))
-        if self.variant == "paper":
-            return (parents,)
-        length = _length(parents)
-        return parents / length, length
-
-    def backward(self, tape: Tape, *weights: Tensor) -> tuple[Tensor, ...]:
-        transposed, parents = weights[0].T, tape.parents
-        if self.variant == "paper":
-            deltas = tanh_slope(parents)
-        else:
-            lengths = torch.cat(list(tape.saved[0]))
-            deltas = tanh_slope(parents * lengths).div_(lengths)
-        for of_parents, of_children, delta, parent in tape.descend(deltas, parents):
-            if self.variant == "program":  # a unit vector cannot move along itself
-                of_parents.addcmul_(parent, (of_parents * parent).sum(1, True), value=-1)
-            of_children.addmm_(delta.mul_(of_parents), transposed)
-        return tape.children.T @ deltas, deltas.sum(0)
-
-    def reconstruction_error(self, children: Tensor, parents: Tensor) -> Tensor:
-        """Half the squared distance between `[n, 2 * dim]` and what `[n, dim]` decodes to."""
-        decoded = torch.addmm(self.decoder_bias, parents, self.decoder)
-        if self.variant == "program":
-            halves = tanh(decoded).view(-1, 2, self.dim)
-            decoded = (halves / _length(halves)).view(-1, 2 * self.dim)
-        difference = decoded - children
-        return 0.5 * (difference * difference).sum(1)
-
-    def try_merge(self, children: Tensor) -> tuple[Tensor, Tensor]:
-        parents = self.forward(children)
-        return parents, self.reconstruction_error(children, parents)
 
 
 class RecursiveAutoencoder(TreeNetwork):
@@ -112,8 +47,8 @@ class RecursiveAutoencoder(TreeNetwork):
         """The greedy trees, labelled at their roots, and their vectors `[nodes, dim]`."""
         leaves = self.leaf_states(batch).to(self.cell.matrix.dtype)
         lengths = batch.sentence_lengths
-        with torch.autocast(leaves.device.type, enabled=False):
-            table = node_table(lengths, greedy_merges(leaves, lengths, self.cell.try_merge))
+        with full_precision(leaves):
+            table = node_table(lengths, greedy_merges(leaves, lengths, self.cell.merge_scorer()))
         roots = (2 * lengths - 1).cumsum() - 1
         table[roots, LABEL] = batch.table[roots, LABEL]
         greedy = pack(batch.sentences, table, batch.words.cpu(), batch.weight).to(leaves.device)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from sentitree.models.activations import ACTIVATIONS, ActivationName
+from sentitree.models.arrays import Array, as_tensor, column_sums, library, transposed
 from sentitree.models.engine import DerivedCell, Tape, compose
 from sentitree.trees import TreeBatch
 
@@ -15,9 +16,9 @@ def uniform(*shape: int, scale: float = 1.0) -> Tensor:
     return torch.empty(shape).uniform_(-1, 1) * scale / shape[0] ** 0.5
 
 
-def near_average(dim: int) -> nn.Parameter:
+def near_average(dim: int) -> Tensor:
     """`[2 * dim, dim]`. A parent starts as about the mean of its children, which trains fast."""
-    return nn.Parameter(0.5 * torch.eye(dim).repeat(2, 1) + uniform(2 * dim, dim, scale=0.1))
+    return 0.5 * torch.eye(dim).repeat(2, 1) + uniform(2 * dim, dim, scale=0.1)
 
 
 class VecAvgCell(DerivedCell):
@@ -26,12 +27,13 @@ class VecAvgCell(DerivedCell):
     def weights(self) -> tuple[Tensor, ...]:
         return ()
 
-    def step(self, children: Tensor, *weights: Tensor) -> tuple[Tensor, ...]:
+    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         return (children[:, : self.dim] + children[:, self.dim :],)
 
-    def backward(self, tape: Tape, *weights: Tensor) -> tuple[Tensor, ...]:
-        for of_parents, of_children in tape.descend():
-            of_children.add_(of_parents.repeat(1, 2))
+    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
+        for _, of_parents, of_children, _ in tape.descend():
+            of_children[:, : self.dim] += of_parents
+            of_children[:, self.dim :] += of_parents
         return ()
 
     def encode(self, leaves: Tensor, batch: TreeBatch) -> Tensor:
@@ -49,23 +51,43 @@ class RNNCell(DerivedCell):
     def __init__(self, dim: int, activation: ActivationName = "tanh") -> None:
         super().__init__(dim)
         self.activation = ACTIVATIONS[activation]
-        self.matrix = near_average(dim)
+        self.matrix = nn.Parameter(near_average(dim))
         self.bias = nn.Parameter(torch.zeros(dim))
 
     def weights(self) -> tuple[Tensor, ...]:
         return self.matrix, self.bias
 
-    def step(self, children: Tensor, *weights: Tensor) -> tuple[Tensor, ...]:
+    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         matrix, bias = weights
-        return (self.activation.apply(torch.addmm(bias, children, matrix)),)
+        return (self.activation.apply(children @ matrix + bias),)
 
-    def backward(self, tape: Tape, *weights: Tensor) -> tuple[Tensor, ...]:
+    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
         matrix, bias = weights
-        transposed = matrix.T
-        deltas = self.activation.slope(tape.parents)
-        for of_parents, of_children, delta in tape.descend(deltas):
-            of_children.addmm_(delta.mul_(of_parents), transposed)
-        return tape.children.T @ deltas, deltas.sum_to_size(bias.shape)
+        to_children, deltas = transposed(matrix), self.activation.slope(tape.parents)
+        for rows, of_parents, of_children, _ in tape.descend():
+            delta = deltas[rows]
+            delta *= of_parents
+            of_children += delta @ to_children
+        return tape.children.T @ deltas, column_sums(deltas) if bias.ndim == 1 else deltas
+
+
+def _tensor_gradient(children: Tensor, deltas: Tensor) -> Tensor:
+    """The gradient of `x S x / 2`, `[2 * dim, dim * 2 * dim]`, up to what symmetrising restores.
+
+    Its right-left block is the transpose of its left-right block, which so counts twice.
+    """
+    dim = deltas.shape[1]
+    gradient = children.new_zeros(2 * dim, dim, 2 * dim)
+    for x, delta in zip(children.split(512), deltas.split(512), strict=True):
+        left, right = x.chunk(2, 1)
+        for side, inputs, factor in (
+            (0, left, left / 2),
+            (1, right, torch.cat([left, right / 2], 1)),
+        ):
+            outer = (delta[:, :, None] * inputs[:, None]).flatten(1)
+            block = gradient[: factor.shape[1], :, side * dim : (side + 1) * dim]
+            block += (factor.T @ outer).view(-1, dim, dim)
+    return gradient.flatten(1)
 
 
 class RNTNCell(RNNCell):
@@ -85,25 +107,24 @@ class RNTNCell(RNNCell):
         # is x S, so the way back needs no second product with the tensor.
         return self.matrix, self.bias, (self.tensor + self.tensor.transpose(0, 2)).flatten(1)
 
-    def step(self, children: Tensor, *weights: Tensor) -> tuple[Tensor, ...]:
+    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         matrix, bias, symmetric = weights
-        slopes = (children @ symmetric).view(-1, self.dim, 2 * self.dim)
-        linear = torch.addmm(bias, children, matrix)
-        total = torch.baddbmm(linear[:, None], children[:, None], slopes.mT, alpha=0.5)
-        return self.activation.apply(total[:, 0]), slopes
+        slopes = (children @ symmetric).reshape(len(children), self.dim, -1)
+        quadratic = (slopes @ children[:, :, None])[:, :, 0]
+        return self.activation.apply(0.5 * quadratic + children @ matrix + bias), slopes
 
-    def backward(self, tape: Tape, *weights: Tensor) -> tuple[Tensor, ...]:
-        transposed = weights[0].T
-        deltas = self.activation.slope(tape.parents)
-        for of_parents, of_children, delta, slopes in tape.descend(deltas, *tape.saved):
-            of_children.addmm_(delta.mul_(of_parents), transposed)
-            of_children[:, None].baddbmm_(delta[:, None], slopes)
+    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
+        to_children, deltas = transposed(weights[0]), self.activation.slope(tape.parents)
+        for rows, of_parents, of_children, (slopes,) in tape.descend():
+            delta = deltas[rows]
+            delta *= of_parents
+            of_children += delta @ to_children + (delta[:, None] @ slopes)[:, 0]
         children = tape.children
-        outer = (0.5 * deltas[:, :, None] * children[:, None]).flatten(1)
-        return children.T @ deltas, deltas.sum(0), children.T @ outer
+        of_tensor = _tensor_gradient(as_tensor(children), as_tensor(deltas))
+        return children.T @ deltas, column_sums(deltas), of_tensor
 
 
-class RN3Cell(RNNCell):
+class RN3Cell(DerivedCell):
     """`f([x, m] W + b)`, where the nested layer is `m = f(x W1 + b1)`.
 
     Args:
@@ -113,33 +134,33 @@ class RN3Cell(RNNCell):
     """
 
     def __init__(self, dim: int, hidden: int = 25, activation: ActivationName = "relu") -> None:
-        super().__init__(dim, activation)
-        self.nested_in = nn.Parameter(uniform(2 * dim, hidden))
-        self.nested_bias = nn.Parameter(torch.zeros(hidden))
-        self.nested_out = nn.Parameter(uniform(hidden, dim, scale=0.1))  # W's rows for m
+        super().__init__(dim)
+        self.activation = ACTIVATIONS[activation]
+        # W's rows for x lie beside W1, so that one product serves both layers.
+        self.matrix = nn.Parameter(torch.cat([near_average(dim), uniform(2 * dim, hidden)], 1))
+        self.bias = nn.Parameter(torch.zeros(dim + hidden))
+        self.nested = nn.Parameter(uniform(hidden, dim, scale=0.1))  # W's rows for m
 
     def weights(self) -> tuple[Tensor, ...]:
-        return self.matrix, self.bias, self.nested_in, self.nested_bias, self.nested_out
+        return self.matrix, self.bias, self.nested
 
-    def step(self, children: Tensor, *weights: Tensor) -> tuple[Tensor, ...]:
-        matrix, bias, nested_in, nested_bias, nested_out = weights
-        nested = self.activation.apply(torch.addmm(nested_bias, children, nested_in))
-        total = torch.addmm(bias, children, matrix).addmm_(nested, nested_out)
-        return self.activation.apply(total), nested
+    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
+        matrix, bias, nested_out = weights
+        both = children @ matrix + bias
+        nested = self.activation.apply(both[:, self.dim :])
+        return self.activation.apply(nested @ nested_out + both[:, : self.dim]), nested
 
-    def backward(self, tape: Tape, *weights: Tensor) -> tuple[Tensor, ...]:
-        matrix, _, nested_in, _, nested_out = weights
-        nested = torch.cat(list(tape.saved[0]))
-        # Both layers' deltas lie side by side, so that one product reaches the children.
-        both = self.activation.slope(torch.cat([tape.parents, nested], 1))
+    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
+        to_children, to_nested, nested = (
+            transposed(weights[0]),
+            transposed(weights[2]),
+            tape.saved(0),
+        )
+        both = self.activation.slope(library(nested).concatenate([tape.parents, nested], 1))
         deltas, nested_deltas = both[:, : self.dim], both[:, self.dim :]
-        to_nested, to_children = nested_out.T, torch.cat([matrix, nested_in], 1).T
-        for of_parents, of_children, delta, nested_delta, joint in tape.descend(
-            deltas, nested_deltas, both
-        ):
-            nested_delta.mul_(torch.mm(delta.mul_(of_parents), to_nested))
-            of_children.addmm_(joint, to_children)
-        widths = [self.dim, nested.shape[1]]
-        of_matrix, of_nested_in = (tape.children.T @ both).split_with_sizes(widths, 1)
-        of_bias, of_nested_bias = both.sum(0).split_with_sizes(widths)
-        return of_matrix, of_bias, of_nested_in, of_nested_bias, nested.T @ deltas
+        for rows, of_parents, of_children, _ in tape.descend():
+            delta, nested_delta = deltas[rows], nested_deltas[rows]
+            delta *= of_parents
+            nested_delta *= delta @ to_nested
+            of_children += both[rows] @ to_children
+        return tape.children.T @ both, column_sums(both), nested.T @ deltas

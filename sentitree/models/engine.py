@@ -4,15 +4,20 @@ Node states live in one buffer. Autograd would copy that buffer at every level o
 the whole ascent is a single autograd node, and a tree of any depth costs time linear in its size.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
+from sentitree.errors import SentitreeError
+from sentitree.models.arrays import Array, as_tensor, full_precision, lend, library, take
 from sentitree.models.component import Component
 from sentitree.trees import TreeBatch
+
+_ROWS_PER_BLOCK = 256
 
 
 class Cell(Component):
@@ -42,66 +47,70 @@ class Cell(Component):
 
 
 class DerivedCell(Cell):
-    """A cell with a hand-derived backward pass, which takes weight gradients in one product."""
+    """A cell with a hand-derived backward pass, which takes weight gradients in one product.
+
+    `step` and `backward` are written for either kind of array: see `arrays`.
+    """
 
     def weights(self) -> tuple[Tensor, ...]:
         """What `step` reads, prepared once for each batch."""
         raise NotImplementedError
 
-    def step(self, children: Tensor, *weights: Tensor) -> tuple[Tensor, ...]:
+    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         """The parents, then whatever else `backward` needs."""
         raise NotImplementedError
 
-    def backward(self, tape: "Tape", *weights: Tensor) -> tuple[Tensor, ...]:
+    def backward(self, tape: "Tape", *weights: Array) -> tuple[Array, ...]:
         """Descend the tape, and return the gradient of each weight."""
         raise NotImplementedError
 
     def forward(self, children: Tensor, *drive: Tensor) -> Tensor:
-        return self.step(children, *self.weights(), *drive)[0]
+        parents: Tensor = self.step(children, *self.weights(), *drive)[0]
+        return parents
 
 
 class Tape:
-    """The way back down. Each node has one parent, so gradients are kept in the parents' order.
+    """The way back down.
+
+    A node has one parent, so gradients are kept in the order of `batch.children`. The children of
+    a level then lie side by side, and nothing has to be scattered.
 
     Attributes:
-        saved: For each further result of the cell's `step`, its value on each level.
+        parents: `[inner nodes, width]`.
     """
 
     def __init__(
-        self, states: Tensor, gradient: Tensor, batch: TreeBatch, saved: Sequence[Sequence[Tensor]]
+        self, states: Array, gradient: Array, batch: TreeBatch, saved: list[tuple[Array, ...]]
     ) -> None:
-        self.saved = saved
-        self._states, self._batch = states, batch
-        order = torch.cat([batch.children.view(-1), batch.roots])
-        self._gradient = gradient.index_select(0, order)
-        self._row = torch.empty_like(order).scatter_(
-            0, order, torch.arange(len(order), device=order.device)
-        )
+        view = lend if library(states) is not torch else Tensor.detach
+        self._states, self._saved, self._children = states, saved, view(batch.children).reshape(-1)
+        self._blocks, self._num_leaves = _blocks(batch), batch.num_leaves
+        self.parents = states[batch.num_leaves :]
+        xp = library(states)
+        order = xp.concatenate([self._children, view(batch.roots)])
+        self._gradient = take(gradient, order)
+        self._row = xp.empty_like(order)
+        self._row[order] = xp.arange(len(order), device=order.device)
 
     @property
-    def parents(self) -> Tensor:
-        """`[inner nodes, width]`."""
-        return self._states[self._batch.num_leaves :]
-
-    @property
-    def children(self) -> Tensor:
+    def children(self) -> Array:
         """`[inner nodes, 2 * width]`."""
-        return _pairs(self._states, self._batch.children.view(-1))
+        return take(self._states, self._children).reshape(len(self.parents), -1)
 
-    def descend(self, *per_node: Tensor | Sequence[Tensor]) -> Iterator[tuple[Tensor, ...]]:
-        """From the top level down: the parents' gradient, the children's, and `per_node`'s rows.
+    def saved(self, index: int) -> Array:
+        """One of the further results of the cell's `step`, for all inner nodes."""
+        return library(self._states).concatenate([results[index] for results in self._saved])
 
-        The caller adds its share to the children's gradient, `[nodes, 2 * width]`, in place.
-        """
-        sizes = self._batch.level_sizes[1:]
-        of_children = self._gradient[: 2 * sum(sizes)].view(-1, 2 * self._states.shape[1])
-        columns = (self._row[self._batch.num_leaves :], of_children, *per_node)
-        by_level = (c.split_with_sizes(sizes) if isinstance(c, Tensor) else c for c in columns)
-        for rows, *rest in reversed(list(zip(*by_level, strict=True))):
-            yield self._gradient.index_select(0, rows), *rest
+    def descend(self) -> Iterator[tuple[slice, Array, Array, tuple[Array, ...]]]:
+        """From the top down: a level's rows among the inner nodes, its gradient `[n, width]`, its
+        children's `[n, 2 * width]` for the caller to add to in place, and what `step` saved."""
+        gradient, row = self._gradient, self._row[self._num_leaves :]
+        of_children = gradient[: len(self._children)].reshape(len(row), -1)
+        for rows, saved in zip(self._blocks[::-1], self._saved[::-1], strict=True):
+            yield rows, take(gradient, row[rows]), of_children[rows], saved
 
     def leaf_gradient(self) -> Tensor:
-        return self._gradient.index_select(0, self._row[: self._batch.num_leaves])
+        return as_tensor(take(self._gradient, self._row[: self._num_leaves]))
 
 
 def compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None = None) -> Tensor:
@@ -114,10 +123,11 @@ def compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None =
     # Rounding errors would pile up along a tree, so the levels run in at least single precision.
     precision = torch.promote_types(leaves.dtype, torch.float32)
     leaves, drive = leaves.to(precision), drive if drive is None else drive.to(precision)
-    if torch.is_autocast_enabled(leaves.device.type):
-        with torch.autocast(leaves.device.type, enabled=False):
-            return compose(cell, leaves, batch, drive)
+    with full_precision(leaves):
+        return _compose(cell, leaves, batch, drive)
 
+
+def _compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None) -> Tensor:
     # A subclass that replaces `forward` has a formula of its own, which only autograd knows.
     if isinstance(cell, DerivedCell) and type(cell).forward is DerivedCell.forward:
         function, weights = _DerivedLevels, cell.weights()
@@ -130,23 +140,29 @@ def compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None =
     return states
 
 
-def _pairs(states: Tensor, children: Tensor) -> Tensor:
-    return states.index_select(0, children).view(-1, 2 * states.shape[1])
+def _blocks(batch: TreeBatch) -> list[slice]:
+    """The inner nodes, a level at a time. A CPU takes a wide level in parts that fit its cache."""
+    most = _ROWS_PER_BLOCK if batch.words.is_cpu else batch.num_leaves
+    return [
+        slice(first, min(first + most, end))
+        for start, end in pairwise(accumulate(batch.level_sizes[1:], initial=0))
+        for first in range(start, end, most)
+    ]
 
 
 def _ascend(
-    step: Callable[..., Tensor], leaves: Tensor, batch: TreeBatch, drive: Tensor | None
+    step: Callable[[Array, slice], Array],
+    leaves: Tensor,
+    batch: TreeBatch,
+    view: Callable[[Tensor], Array],
 ) -> Tensor:
-    sizes = batch.level_sizes[1:]
-    states = leaves.new_empty(sum(batch.level_sizes), leaves.shape[1])
-    first, *levels = states.split_with_sizes(batch.level_sizes)
-    first.copy_(leaves)
-    columns = [levels, batch.children.view(-1).split_with_sizes([2 * size for size in sizes])]
-    if drive is not None:
-        columns.append(list(drive.split_with_sizes(sizes)))
-    for parents, children, *inputs in zip(*columns, strict=True):
-        parents.copy_(step(_pairs(states, children), *inputs))
-    return states
+    result = leaves.new_empty(len(batch.table), leaves.shape[1])
+    states, children, pair = view(result), view(batch.children), (-1, 2 * leaves.shape[1])
+    states[: len(leaves)] = view(leaves)
+    parents = states[len(leaves) :]
+    for rows in _blocks(batch):
+        parents[rows] = step(take(states, children[rows].reshape(-1)).reshape(pair), rows)
+    return result
 
 
 class _DerivedLevels(torch.autograd.Function):
@@ -160,30 +176,29 @@ class _DerivedLevels(torch.autograd.Function):
         drive: Tensor | None,
         *weights: Tensor,
     ) -> Tensor:
-        saved = []
+        saved: list[tuple[Array, ...]] = []
+        fixed, per_node = [lend(w) for w in weights], [] if drive is None else [lend(drive)]
 
-        def step(children: Tensor, *inputs: Tensor) -> Tensor:
-            results = cell.step(children, *weights, *inputs)
+        def step(children: Array, rows: slice) -> Array:
+            inputs = (*fixed, per_node[0][rows]) if per_node else fixed
+            results = cell.step(children, *inputs)
             if training:
                 saved.append(results[1:])
             return results[0]
 
-        with torch.inference_mode():  # spares each small operation autograd's bookkeeping
-            states = _ascend(step, leaves, batch, drive)
-        states = states.clone()
-        ctx.cell, ctx.batch, ctx.saved = cell, batch, saved
-        ctx.save_for_backward(states, drive, *weights)
+        states = _ascend(step, leaves, batch, lend)
+        ctx.cell, ctx.batch, ctx.saved, ctx.inputs = cell, batch, saved, fixed + per_node
+        ctx.has_drive = drive is not None
+        ctx.save_for_backward(states)
         return states
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        states, drive, *weights = ctx.saved_tensors
-        inputs = weights if drive is None else [*weights, drive]
-        tape = Tape(states, gradient, ctx.batch, list(zip(*ctx.saved, strict=True)))
-        with torch.autocast(states.device.type, enabled=False):
-            gradients = list(ctx.cell.backward(tape, *inputs))
-        of_drive = None if drive is None else gradients.pop()
+        tape = Tape(lend(ctx.saved_tensors[0]), lend(gradient.contiguous()), ctx.batch, ctx.saved)
+        with full_precision(gradient):
+            gradients = [as_tensor(array) for array in ctx.cell.backward(tape, *ctx.inputs)]
+        of_drive = gradients.pop() if ctx.has_drive else None
         return None, None, None, tape.leaf_gradient(), of_drive, *gradients
 
 
@@ -202,15 +217,20 @@ class _TracedLevels(torch.autograd.Function):
     ) -> Tensor:
         graphs = []
 
-        def step(*inputs: Tensor) -> Tensor:
+        def step(children: Tensor, rows: slice) -> Tensor:
+            inputs = [children] if drive is None else [children, drive[rows].detach()]
             with torch.set_grad_enabled(training):
-                inputs = tuple(tensor.detach().requires_grad_(training) for tensor in inputs)
-                parents: Tensor = cell(*inputs)
+                parents: Tensor = cell(*(tensor.requires_grad_(training) for tensor in inputs))
+            if parents.shape != (len(children), leaves.shape[1]):
+                raise SentitreeError(
+                    f"{type(cell).__name__} must return [nodes, {leaves.shape[1]}], "
+                    f"not {list(parents.shape)}"
+                )
             if training:
-                graphs.append((inputs, parents))
+                graphs.append((parents, *inputs))
             return parents
 
-        states = _ascend(step, leaves, batch, drive)
+        states = _ascend(step, leaves, batch, Tensor.detach)
         ctx.batch, ctx.graphs, ctx.weights = batch, graphs, weights
         ctx.save_for_backward(states)
         return states
@@ -218,18 +238,16 @@ class _TracedLevels(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        tape = Tape(ctx.saved_tensors[0], gradient, ctx.batch, [])
+        tape = Tape(ctx.saved_tensors[0], gradient, ctx.batch, ctx.graphs)
         totals = [torch.zeros_like(weight) for weight in ctx.weights]
         of_drive: list[Tensor] = []
-        for (of_parents, of_children), (inputs, parents) in zip(
-            tape.descend(), reversed(ctx.graphs), strict=True
-        ):
+        for _, of_parents, of_children, (parents, *inputs) in tape.descend():
             shares = torch.autograd.grad(
                 parents, [*inputs, *ctx.weights], of_parents, materialize_grads=True
             )
-            of_children.add_(shares[0])
+            of_children += shares[0]
             of_drive += shares[1 : len(inputs)]
             for total, share in zip(totals, shares[len(inputs) :], strict=True):
-                total.add_(share)
+                total += share
         drive_gradient = torch.cat(of_drive[::-1]) if of_drive else None
         return None, None, None, tape.leaf_gradient(), drive_gradient, *totals

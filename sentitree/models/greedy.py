@@ -1,15 +1,19 @@
 """Greedy trees for many sentences at once: each step merges one pair in every sentence."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from sentitree.models.arrays import Array, as_tensor, lend, library, take
 from sentitree.trees.tree import positions_within, trees_merging
 
-Scorer = Callable[[Tensor], tuple[Tensor, Tensor]]
+Scorer = Callable[[Array], tuple[Array, Array]]
+
+_PAIRS_PER_BLOCK = 1024
 
 
 @torch.no_grad()
@@ -28,8 +32,8 @@ def greedy_merges(leaves: Tensor, lengths: NDArray[np.int64], score: Scorer) -> 
         `[inner nodes, 2]`, as `node_table` takes them.
     """
 
-    def tensor(values: NDArray[np.int64]) -> Tensor:
-        return torch.from_numpy(values).to(leaves.device)
+    def array(values: NDArray[np.int64]) -> Array:
+        return lend(torch.from_numpy(values).to(leaves.device))
 
     if lengths.max() == 1:
         return np.empty((0, 2), dtype=np.int64)
@@ -41,46 +45,44 @@ def greedy_merges(leaves: Tensor, lengths: NDArray[np.int64], score: Scorer) -> 
     is_last = position == np.repeat(lengths - 1, lengths)
 
     # One further slot, `edge`, stands beyond both ends of every sentence.
-    after = tensor(np.append(np.where(is_last, edge, slots + 1), edge))
-    before = tensor(np.append(np.where(position == 0, edge, slots - 1), edge))
+    after = array(np.append(np.where(is_last, edge, slots + 1), edge))
+    before = array(np.append(np.where(position == 0, edge, slots - 1), edge))
     cell_of = np.repeat(np.argsort(order), lengths) * width + position
-    cells = tensor(np.append(cell_of, len(lengths) * width))
-    node = tensor(np.append(position, 0))
-    vectors = torch.cat([leaves, leaves.new_zeros(1, dim)])
-    candidates = torch.empty_like(vectors)
-    flat_errors = leaves.new_full((len(lengths) * width + 1,), torch.inf)
-    errors = flat_errors[:-1].view(-1, width)
-    largest = torch.finfo(leaves.dtype).max
+    cells = array(np.append(cell_of, len(lengths) * width))
+    node = array(np.append(position, 0))
+    vectors = lend(torch.cat([leaves, leaves.new_zeros(1, dim)]))
+    flat_errors = lend(leaves.new_full((len(lengths) * width + 1,), torch.inf))
+    xp, largest = library(vectors), torch.finfo(leaves.dtype).max
+    candidates, errors = xp.empty_like(vectors), flat_errors[:-1].reshape(-1, width)
 
-    def rescore(left: Tensor) -> None:
-        right = after.index_select(0, left)
-        pairs = vectors.index_select(0, torch.stack([left, right], 1).view(-1))
-        parents, error = score(pairs.view(-1, 2 * dim))
-        candidates.index_copy_(0, left, parents)
-        # A diverged model must still yield a tree, so that its loss can be reported.
-        error = error.nan_to_num_(largest).masked_fill_(right == edge, torch.inf)
-        flat_errors.index_copy_(0, cells.index_select(0, left), error)
+    def rescore(slots: Array) -> None:
+        size = _PAIRS_PER_BLOCK if leaves.is_cpu else len(slots)
+        for left in (slots[start : start + size] for start in range(0, len(slots), size)):
+            right = after[left]
+            pairs = take(vectors, xp.stack([left, right], 1).reshape(-1))
+            candidates[left], error = score(pairs.reshape(-1, 2 * dim))
+            # A diverged model must still yield a tree, so that its loss can be reported.
+            error = xp.where(error < largest, error, largest)
+            flat_errors[cells[left]] = xp.where(right == edge, torch.inf, error)
 
-    for block in tensor(slots[~is_last]).split(2048):  # blocks that fit the cache
-        rescore(block)
-    firsts = tensor((lengths.cumsum() - lengths)[order])
-    sorted_lengths = tensor(lengths[order])
+    rescore(array(slots[~is_last]))
+    firsts, sorted_lengths = array((lengths.cumsum() - lengths)[order]), array(lengths[order])
     counts = trees_merging(lengths)
     merged = []
-    for step, count in enumerate(counts):
-        left = firsts[:count] + errors[:count].min(1).indices
-        right = after.index_select(0, left)
-        merged.append(torch.stack([node.index_select(0, left), node.index_select(0, right)], 1))
-        node.index_copy_(0, left, sorted_lengths[:count] + step)
-        vectors.index_copy_(0, left, candidates.index_select(0, left))
-        flat_errors.index_fill_(0, cells.index_select(0, right), torch.inf)
-        beyond = after.index_select(0, right)
-        after.index_copy_(0, left, beyond)
-        before.index_copy_(0, beyond, left)
-        rescore(torch.cat([before.index_select(0, left), left]))
+    for step, (count, going_on) in enumerate(pairwise([*counts, 0])):
+        left = firsts[:count] + errors[:count].argmin(1)
+        right = after[left]
+        merged.append(xp.stack([node[left], node[right]], 1))
+        if going_on:
+            left, right = left[:going_on], right[:going_on]
+            node[left], vectors[left] = sorted_lengths[:going_on] + step, take(candidates, left)
+            flat_errors[cells[right]] = torch.inf
+            after[left] = after[right]
+            before[after[left]] = left
+            rescore(xp.concatenate([before[left], left]))
 
     first_merge = ((lengths - 1).cumsum() - (lengths - 1))[order]
     merges = np.empty((edge - len(lengths), 2), dtype=np.int64)
     rows = np.concatenate([first_merge[:count] + step for step, count in enumerate(counts)])
-    merges[rows] = torch.cat(merged).cpu().numpy()
+    merges[rows] = as_tensor(xp.concatenate(merged)).cpu().numpy()
     return merges

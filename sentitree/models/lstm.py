@@ -1,9 +1,14 @@
-"""The binary Tree-LSTM of Tai, Socher and Manning (2015). A state is `[h, c]`."""
+"""The binary Tree-LSTM of Tai, Socher and Manning (2015). A state is `[h, c]`.
+
+A sigmoid is `(1 + tanh(x / 2)) / 2`. The halving of x is left to the weights, so one tanh over all
+five gates serves both kinds.
+"""
 
 import torch
 from torch import Tensor, nn
 
-from sentitree.models.activations import sigmoid_slope, tanh, tanh_slope
+from sentitree.models.activations import tanh_slope
+from sentitree.models.arrays import Array, column_sums, library, tanh, transposed
 from sentitree.models.cells import uniform
 from sentitree.models.engine import DerivedCell, Tape, compose
 from sentitree.trees import TreeBatch
@@ -14,8 +19,13 @@ class _LeafGates(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:  # noqa: A002
         admit, update, emit = super().forward(input).chunk(3, 1)
-        memory = admit.sigmoid() * tanh(update)
-        return torch.cat([emit.sigmoid() * tanh(memory), memory], 1)
+        memory = admit.sigmoid() * _tanh(update)
+        return torch.cat([emit.sigmoid() * _tanh(memory), memory], 1)
+
+
+def _tanh(x: Tensor) -> Tensor:
+    """On a CPU, torch's sigmoid is several times faster than its tanh."""
+    return 2 * (2 * x.to(torch.promote_types(x.dtype, torch.float32))).sigmoid() - 1
 
 
 class TreeLSTMCell(DerivedCell):
@@ -23,7 +33,7 @@ class TreeLSTMCell(DerivedCell):
 
     def __init__(self, dim: int) -> None:
         super().__init__(dim)
-        # Columns: the gates i, u, f_l, f_r, o.
+        # Columns: u, i, f_l, f_r, o.
         self.matrix = nn.Parameter(uniform(2 * dim, 5 * dim))
         self.bias = nn.Parameter(torch.zeros(5 * dim))
 
@@ -34,39 +44,40 @@ class TreeLSTMCell(DerivedCell):
         return compose(self, leaves, batch)[:, : self.dim]
 
     def weights(self) -> tuple[Tensor, ...]:
-        return self.matrix, self.bias
+        halving = torch.full_like(self.bias, 0.5)
+        halving[: self.dim] = 1
+        return self.matrix * halving, self.bias * halving
 
-    def step(self, children: Tensor, *weights: Tensor) -> tuple[Tensor, ...]:
+    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         matrix, bias = weights
-        h_left, c_left, h_right, c_right = children.chunk(4, 1)
-        hidden = torch.cat([h_left, h_right], 1)
-        gates = torch.addmm(bias, hidden, matrix)
-        update = tanh(gates[:, self.dim : 2 * self.dim])
-        gates = gates.sigmoid()
-        admit, _, keep_left, keep_right, emit = gates.chunk(5, 1)
-        memory = (admit * update).addcmul_(keep_left, c_left).addcmul_(keep_right, c_right)
+        size, dim = len(children), self.dim
+        sides = children.reshape(size, 2, 2, dim)
+        hidden = sides[:, :, 0].reshape(size, -1)
+        total = hidden @ matrix
+        total += bias
+        raw = tanh(total).reshape(size, 5, dim)
+        gates = 0.5 * raw
+        gates += 0.5
+        memory = gates[:, 1] * raw[:, 0]
+        memory += gates[:, 2] * sides[:, 0, 1]
+        memory += gates[:, 3] * sides[:, 1, 1]
         squashed = tanh(memory)
-        return torch.cat([emit * squashed, memory], 1), hidden, gates, update, squashed
+        parents = library(memory).concatenate([gates[:, 4] * squashed, memory], 1)
+        return parents, hidden, raw, gates, squashed, sides[:, :, 1]
 
-    def backward(self, tape: Tape, *weights: Tensor) -> tuple[Tensor, ...]:
-        transposed, dim = weights[0].T, self.dim
-        hidden, gates, update, squashed = (torch.cat(list(levels)) for levels in tape.saved)
-        gates = gates.view(-1, 5, dim)
-        # Everything that does not depend on the incoming gradient, for all levels at once.
-        deltas = sigmoid_slope(gates)
-        deltas[:, 0].mul_(update)
-        torch.mul(tanh_slope(update), gates[:, 0], out=deltas[:, 1])
-        deltas[:, 2:4].mul_(tape.children.view(-1, 2, 2, dim)[:, :, 1])
-        deltas[:, 4].mul_(squashed)
-        through_output = tanh_slope(squashed).mul_(gates[:, 4])[:, None]
-        flat = deltas.view(-1, 5 * dim)
-        for of_parents, of_children, delta, of_memory, of_output, keep, through in tape.descend(
-            flat, deltas[:, :4], deltas[:, 4:], gates[:, 2:4], through_output
-        ):
-            of_h, of_c = of_parents.view(-1, 2, dim).chunk(2, 1)
-            of_memory.mul_(of_c.addcmul_(of_h, through))
-            of_output.mul_(of_h)
-            to_h, to_c = of_children.view(-1, 2, 2, dim).unbind(2)
-            to_h.add_(torch.mm(delta, transposed).view(-1, 2, dim))
-            to_c.addcmul_(keep, of_c)
-        return hidden.T @ flat, flat.sum(0)
+    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
+        dim, to_hidden, deltas = self.dim, transposed(weights[0]), []
+        for _, of_parents, of_children, (_, raw, gates, squashed, memories) in tape.descend():
+            of_h, of_c = of_parents[:, :dim], of_parents[:, dim:]
+            of_c = of_c + of_h * gates[:, 4] * tanh_slope(squashed)
+            delta, half = tanh_slope(raw), 0.5 * of_c
+            delta[:, 0] *= of_c * gates[:, 1]
+            delta[:, 1] *= half * raw[:, 0]
+            delta[:, 2:4] *= half[:, None] * memories
+            delta[:, 4] *= 0.5 * of_h * squashed
+            deltas.append(delta.reshape(-1, 5 * dim))
+            of_sides = of_children.reshape(-1, 2, 2, dim)
+            of_sides[:, :, 0] += (deltas[-1] @ to_hidden).reshape(-1, 2, dim)
+            of_sides[:, :, 1] += gates[:, 2:4] * of_c[:, None]
+        every = library(to_hidden).concatenate(deltas[::-1])
+        return tape.saved(0).T @ every, column_sums(every)

@@ -95,7 +95,9 @@ class SpanParser(Network):
             states = self.dropout(torch.cat([past, future], 2))
         # The gap before word i is described by what lies on either side of it.
         gaps = torch.cat([states[:-1, :, : self.dim], states[1:, :, self.dim :]], 2)
-        opening, closing = nn.functional.leaky_relu(self.ends(gaps), 0.1).transpose(0, 1).chunk(2, 2)
+        opening, closing = (
+            nn.functional.leaky_relu(self.ends(gaps), 0.1).transpose(0, 1).chunk(2, 2)
+        )
         return (opening[:, :-1] @ self.biaffine @ closing[:, 1:].mT).to(self.biaffine.dtype)
 
     def negative_log_likelihood(self, batch: TreeBatch) -> Tensor:

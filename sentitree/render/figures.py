@@ -21,7 +21,9 @@ def _literal(text: str) -> str:
     return printable(text).replace("$", r"\$")  # or matplotlib reads it as a formula
 
 
-def _axes(title: str, x_label: str, y_label: str, left: float = 0.11, bottom: float = 0.12) -> tuple[Figure, Axes]:
+def _axes(
+    title: str, x_label: str, y_label: str, left: float = 0.11, bottom: float = 0.12
+) -> tuple[Figure, Axes]:
     # Fixed margins, because matplotlib's own layout draws each figure twice.
     figure = Figure(figsize=(7.2, 4.6), dpi=100)
     axes = figure.add_axes((left, bottom, 0.97 - left, 0.92 - bottom))
@@ -70,7 +72,10 @@ def confusion_figure(counts: NDArray[np.int64], labels: Sequence[str], title: st
     axes.set_yticks(range(len(labels)), names)
     if len(labels) <= _MOST_ANNOTATED_CLASSES:
         for (row, column), share in np.ndenumerate(shares):
-            text, ink = f"{share:.0%}\n{counts[row, column]:,}", "white" if share > 0.55 else "black"
+            text, ink = (
+                f"{share:.0%}\n{counts[row, column]:,}",
+                "white" if share > 0.55 else "black",
+            )
             axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=9)
     return figure
 

@@ -40,8 +40,10 @@ def tree_svg(scored: ScoredTree, words: Sequence[str], styles: Sequence[Style]) 
     for x, y, (start, end), probabilities, guess in zip(
         xs, ys, tree.spans.tolist(), scored.probabilities.tolist(), scored.guesses, strict=True
     ):
-        quote = shown[start:end] if end - start <= _LONGEST_QUOTE else (
-            [*shown[start : start + 6], "…", *shown[end - 5 : end]]
+        quote = (
+            shown[start:end]
+            if end - start <= _LONGEST_QUOTE
+            else ([*shown[start : start + 6], "…", *shown[end - 5 : end]])
         )
         lines = [" ".join(quote)]
         lines += [f"{s.label}: {p:.1%}" for s, p in zip(styles, probabilities, strict=True)]

@@ -7,9 +7,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from sentitree.analysis.softmax import fit_softmax
-from sentitree.models import AutoencoderCell, Leaves, OffsetTable, RecursiveAutoencoder
+from sentitree.models import AutoencoderCell, Leaves, OffsetTable, RecursiveAutoencoder, WordTable
 from sentitree.tasks.sentiment import SentimentTask, cross_entropy
-from sentitree.trees import NO_LABEL, TreeBatch
+from sentitree.trees import NO_LABEL, Tree, TreeBatch
 
 
 class Autoencoder(SentimentTask):
@@ -51,28 +51,37 @@ class Autoencoder(SentimentTask):
         network = RecursiveAutoencoder(cell, leaves or OffsetTable(), max_level, use_root)
         super().__init__(network, **kwargs)
         self.alpha, self.beta, self.sentence_weight = alpha, beta, sentence_weight
-        self.label_loss = label_loss or ("squared" if cell.variant == "program" else "cross_entropy")
+        self.label_loss = label_loss or (
+            "squared" if cell.variant == "program" else "cross_entropy"
+        )
         self.classifier_l2 = classifier_l2
         self._training_accuracy: float | None = None
 
     def on_fit_start(self) -> None:
-        # With the corpus's averages as constants, the loss is a plain sum over sentences, and so
-        # the same however they are shared among chunks and devices.
-        trees = self.corpus.splits.train
+        self.scale_loss(self.corpus.splits.train)
+
+    def scale_loss(self, trees: list[Tree]) -> None:
+        """With the corpus's averages as constants, the loss is a plain sum over sentences, and so
+        the same however they are shared among chunks and devices."""
         labelled = [len(tree.nodes) for tree in trees if tree.label != NO_LABEL]
         inner_nodes = max(1, sum(len(tree.words) - 1 for tree in trees))
         label_units = len(labelled) if self.network.cell.variant == "program" else sum(labelled)
         self._reconstruction_scale = self.alpha * len(trees) / inner_nodes
         self._label_scale = (1 - self.alpha) * len(trees) / max(1, label_units)
 
+    @property
+    def _chunks_are_independent(self) -> bool:
+        leaves = self.network.leaves
+        is_fixed = isinstance(leaves, WordTable) and not (
+            leaves.dropout.rate or leaves.word_dropout
+        )
+        return is_fixed and self.device.type == "cpu"
+
     def loss(self, batch: TreeBatch) -> Tensor:
         network = self.network
         batch, vectors = network.encode(batch)
         leaves, kept = batch.num_leaves, network.kept(batch)
-        children = vectors.index_select(0, batch.children[: kept - leaves].view(-1))
-        reconstruction = network.cell.reconstruction_error(
-            children.view(-1, 2 * network.dim), vectors[leaves:kept]
-        )
+        reconstruction = network.cell.reconstruction_error(vectors, batch, kept)
         sentence_labels = batch.labels[batch.roots]
         errors = self._label_errors(vectors[:kept], sentence_labels[batch.tree_of[:kept]])
         label_error = errors[:leaves].sum() + self.beta * errors[leaves:].sum()
@@ -80,7 +89,7 @@ class Autoencoder(SentimentTask):
             means = network.features(batch, vectors)[:, : network.dim]
             sentences = cross_entropy(network.classify(means), sentence_labels)
             label_error = label_error + self.sentence_weight * sentences
-        return self._reconstruction_scale * reconstruction.sum() + self._label_scale * label_error
+        return self._reconstruction_scale * reconstruction + self._label_scale * label_error
 
     def _label_errors(self, vectors: Tensor, labels: Tensor) -> Tensor:
         """`[nodes]`, zero where the sentence has no label."""

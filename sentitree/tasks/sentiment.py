@@ -56,7 +56,9 @@ class SentimentTask(Task):
         metrics = self._finish_evaluation()
         # Root accuracy alone is noisy on a small dev split, so the nodes get an equal vote.
         votes = [metrics[name] for name in ("root_acc", "node_acc") if name in metrics]
-        self.report(self.validation_prefix, metrics | ({"score": sum(votes) / len(votes)} if votes else {}))
+        self.report(
+            self.validation_prefix, metrics | ({"score": sum(votes) / len(votes)} if votes else {})
+        )
 
     def on_test_epoch_start(self) -> None:
         SentimentTask.on_validation_epoch_start(self)

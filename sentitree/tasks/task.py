@@ -19,6 +19,7 @@ from sentitree.inference import saved
 from sentitree.models import Network, WordTable
 from sentitree.models.component import rebuild
 from sentitree.tasks.adagrad import RowAdagrad
+from sentitree.tasks.threads import in_parallel
 from sentitree.tasks.transfer import copy_matching
 from sentitree.trees import TreeBatch
 
@@ -64,6 +65,13 @@ class Task(LightningModule):
         self._losses: list[Tensor] = []
         self.validation_prefix = "val"
         self.provenance: dict[str, Any] = {}  # further JSON values for the checkpoint
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Lightning sets this some forty times a step, and a module's own checks are slow.
+        if name == "_current_fx_name":
+            self.__dict__[name] = value
+        else:
+            super().__setattr__(name, value)
 
     def loss(self, batch: TreeBatch) -> Tensor:
         """Summed over the batch's trees."""
@@ -184,15 +192,19 @@ class Task(LightningModule):
         progress = optimizer.state[parameters[0]]
         by_iteration: dict[int, float] = {}
 
+        def differentiate(chunk: TreeBatch) -> tuple[Tensor, tuple[Tensor | None, ...]]:
+            loss = self.loss(chunk.to(self.device)) * bool(chunk.weight) / len(chunks.trees)
+            return loss.detach(), torch.autograd.grad(loss, parameters, allow_unused=True)
+
         def objective() -> Tensor:
             for parameter in parameters:
                 parameter.grad = torch.zeros_like(parameter)
             total = torch.zeros((), device=self.device, dtype=torch.float64)
-            for chunk in chunks:
-                if chunk.weight:
-                    loss = self.loss(chunk.to(self.device)) / len(chunks.trees)
-                    loss.backward()  # type: ignore[no-untyped-call]
-                    total += loss.detach()
+            for loss, gradients in in_parallel(differentiate, chunks, self._chunks_are_independent):
+                total += loss
+                for parameter, gradient in zip(parameters, gradients, strict=True):
+                    if gradient is not None:
+                        parameter.grad += gradient
             # The line search reads the loss, so the devices must agree on it to stay in step.
             if self.trainer.world_size > 1:
                 for tensor in (total, *(parameter.grad for parameter in parameters)):
@@ -210,6 +222,11 @@ class Task(LightningModule):
         for logger in self.loggers:
             for iteration, loss in list(by_iteration.items())[bool(self.current_epoch) :]:
                 logger.log_metrics({"train/loss_by_iteration": loss}, iteration)
+
+    @property
+    def _chunks_are_independent(self) -> bool:
+        """Whether threads can share the chunks and still give the same result each time."""
+        return False
 
     def on_objective(self, iteration: int, loss: float) -> None:
         for callback in self.trainer.callbacks:  # type: ignore[attr-defined]

@@ -34,7 +34,9 @@ def log_model(folder: Path, run_id: str | None) -> str:
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in needed],
         )
         if find_run(client, run_id) is None:
-            run = client.create_run(experiment_id(client, "sentitree"), run_name=f"export {folder.name}")
+            run = client.create_run(
+                experiment_id(client, "sentitree"), run_name=f"export {folder.name}"
+            )
             run_id = run.info.run_id
             client.set_terminated(run_id)
         client.log_artifacts(str(run_id), str(model), "model")

@@ -99,7 +99,9 @@ class RunLogger(Logger):
                 self.client.set_terminated(self.run_id, final)
 
     @rank_zero_only
-    def log_hyperparams(self, params: dict[str, Any] | Namespace, *args: Any, **kwargs: Any) -> None:
+    def log_hyperparams(
+        self, params: dict[str, Any] | Namespace, *args: Any, **kwargs: Any
+    ) -> None:
         """MLflow's params cannot change, so a value that differs on resuming becomes a tag."""
         given = params if isinstance(params, dict) else vars(params)
         values = {key: str(value)[:_LONGEST_PARAM] for key, value in given.items()}

@@ -19,7 +19,9 @@ def parent_run(name: str, flags: Sequence[str], experiment: str) -> RunLogger:
     key = hashlib.sha256(json.dumps([name, list(flags)]).encode()).hexdigest()[:16]
     client = open_client()
     with store_errors():
-        found = client.search_runs([experiment_id(client, experiment)], f"tags.`{_SWEEP_TAG}` = '{key}'")
+        found = client.search_runs(
+            [experiment_id(client, experiment)], f"tags.`{_SWEEP_TAG}` = '{key}'"
+        )
     return RunLogger(name, experiment, found[0].info.run_id if found else None, {_SWEEP_TAG: key})
 
 

@@ -17,19 +17,19 @@ from sentitree.trees.tree import END, LABEL, LEFT, LEVEL, RIGHT, START, Table, T
 class TreeBatch:
     """Many trees with their nodes in one sequence: all leaves in reading order, then each level.
 
+    What a training step needs is a field. The rest is worked out when it is first asked for.
+
     Attributes:
         sentences: The words of each tree.
         words: `[leaves]`, vocabulary indices.
         children: `[inner nodes, 2]`, the children of node `num_leaves + i`.
         level_sizes: Nodes on each level, leaves first. Plain integers, so that a loop over the
             levels never waits for the device.
-        levels: `[nodes]`, 1 at a leaf.
-        spans: `[nodes, 2]`, the first leaf under a node and one past the last.
         labels: `[nodes]`, -1 where there is none.
-        tree_of: `[nodes]`, the tree that a node belongs to.
         roots: `[trees]`.
-        position: `[nodes]`. `values[position]` lists per-node values tree by tree.
-        table: The trees' own tables, end to end. It stays on the host.
+        table: The trees' own tables, end to end. It stays on the host, as do the next two.
+        order: `[nodes]`, each node's row in `table`.
+        sentence_lengths: `[trees]`.
         weight: What this batch's summed loss is multiplied by. Zero marks a stand-in batch on a
             device whose share of the data is empty.
     """
@@ -38,13 +38,11 @@ class TreeBatch:
     words: Tensor
     children: Tensor
     level_sizes: list[int]
-    levels: Tensor
-    spans: Tensor
     labels: Tensor
-    tree_of: Tensor
     roots: Tensor
-    position: Tensor
     table: Table
+    order: NDArray[np.int64]
+    sentence_lengths: NDArray[np.int64]
     weight: float = 1.0
 
     @property
@@ -56,14 +54,30 @@ class TreeBatch:
         return len(self.sentences)
 
     @cached_property
-    def lengths(self) -> Tensor:
-        """`[nodes]`, the words under each node."""
-        return self.spans[:, 1] - self.spans[:, 0]
+    def levels(self) -> Tensor:
+        """`[nodes]`, 1 at a leaf."""
+        return self._sorted(self.table[:, LEVEL])
 
     @cached_property
-    def sentence_lengths(self) -> NDArray[np.int64]:
-        """`[trees]`, on the host."""
-        return np.fromiter(map(len, self.sentences), dtype=np.int64)
+    def lengths(self) -> Tensor:
+        """`[nodes]`, the words under each node."""
+        return self._sorted(self.table[:, END] - self.table[:, START])
+
+    @cached_property
+    def tree_of(self) -> Tensor:
+        """`[nodes]`, the tree that a node belongs to."""
+        return self._sorted(np.arange(self.num_trees).repeat(2 * self.sentence_lengths - 1))
+
+    @cached_property
+    def spans(self) -> Tensor:
+        """`[nodes, 2]`, the first leaf under a node and one past the last."""
+        lengths = self.sentence_lengths
+        first_leaf = (lengths.cumsum() - lengths).repeat(2 * lengths - 1)
+        return self._sorted(self.table[:, START : END + 1] + first_leaf[:, None])
+
+    def tree_by_tree(self, values: Tensor) -> NDArray[Any]:
+        """Values `[nodes, ...]` on the host, in the order of `table`."""
+        return values.cpu().numpy().take(_inverse(self.order), 0)
 
     def trees(self) -> list[Tree]:
         return split_table(self.sentences, self.table)
@@ -71,12 +85,17 @@ class TreeBatch:
     def to(self, device: torch.device | str, **options: Any) -> "TreeBatch":
         if self.words.device == torch.device(device):
             return self
-        moved: dict[str, Any] = {
-            name: value.to(device, **options)
-            for name in self.__dataclass_fields__
-            if isinstance(value := getattr(self, name), Tensor)
-        }
-        return replace(self, **moved)
+        names = ("words", "children", "labels", "roots")
+        return replace(self, **{name: getattr(self, name).to(device, **options) for name in names})
+
+    def _sorted(self, values: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(values.take(self.order, 0)).to(self.words.device, torch.long)
+
+
+def _inverse(order: NDArray[np.int64]) -> NDArray[np.int64]:
+    position = np.empty_like(order)
+    position[order] = np.arange(len(order))
+    return position
 
 
 def collate(trees: Sequence[Tree], words: NDArray[np.int64], weight: float = 1.0) -> TreeBatch:
@@ -95,25 +114,18 @@ def pack(
     level_sizes = np.bincount(table[:, LEVEL])[1:].tolist()
     # NumPy sorts narrow integers by radix, in linear time.
     order = table[:, LEVEL].astype(np.min_scalar_type(len(level_sizes))).argsort(kind="stable")
-    position = np.empty_like(order)
-    position[order] = np.arange(len(order))
-
-    nodes = table.take(order, axis=0).T.astype(np.int64, order="C")
-    tree_of = np.arange(len(sizes)).repeat(sizes).take(order)
-    inner = slice(level_sizes[0], None)
-    children = nodes[LEFT : RIGHT + 1, inner] + (ends - sizes).take(tree_of[inner])
-    spans = nodes[START : END + 1] + (lengths.cumsum() - lengths).take(tree_of)
+    position, inner = _inverse(order), order[level_sizes[0] :]
+    first_node = (ends - sizes).repeat(sizes).take(inner)
+    children = table.take(inner, 0)[:, LEFT : RIGHT + 1] + first_node[:, None]
     return TreeBatch(
         sentences=sentences,
         words=words,
-        children=torch.from_numpy(position.take(children.T)),
+        children=torch.from_numpy(position.take(children)),
         level_sizes=level_sizes,
-        levels=torch.from_numpy(nodes[LEVEL]),
-        spans=torch.from_numpy(spans.T),
-        labels=torch.from_numpy(nodes[LABEL]),
-        tree_of=torch.from_numpy(tree_of),
+        labels=torch.from_numpy(table[:, LABEL].astype(np.int64).take(order)),
         roots=torch.from_numpy(position.take(ends - 1)),
-        position=torch.from_numpy(position),
         table=table,
+        order=order,
+        sentence_lengths=lengths,
         weight=weight,
     )
