@@ -15,13 +15,13 @@ model:
         name: FacebookAI/roberta-base
         dim: 256
         dropout: 0.1
-        frozen_layers: 3
+        frozen_layers: 4
         encoder_dropout: false
         words:
           class_path: WordTable
           init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 300, dropout: 0.3}
     dropout: 0.1
-    root_weight: 4
+    root_weight: 6
     optimizer:
       class_path: torch.optim.AdamW
       init_args: {lr: 0.002, weight_decay: 0.01, fused: true}
@@ -30,4 +30,4 @@ model:
 trainer:
   max_epochs: 3
   precision: bf16-mixed
-analyses: [Accuracy, Phrases, Probes, TreeShapes]
+analyses: [Accuracy, Phrases, Probes]

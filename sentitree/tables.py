@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from typing import Any, NamedTuple
 
 from sentitree.errors import SentitreeError, located
 from sentitree.files import MAX_LINE_CHARACTERS, read_lines
+
+log = logging.getLogger(__name__)
 
 TEXT_NAMES = ("text", "sentence", "review", "comment", "tweet", "content", "body", "phrase")
 TEXT_NAMES += ("message", "feedback", "review_text", "reviewtext", "review_body")
@@ -72,7 +75,7 @@ class Table:
 
     def _is_prose(self, column: int) -> bool:
         values = self._values(column)
-        wordy = sum(" " in value and value[-1:] not in "0123456789" for value in values)
+        wordy = sum(" " in v and sum(map(str.isalpha, v[:200])) > len(v[:200]) / 2 for v in values)
         return wordy > len(values) / 2 and len(set(values)) > min(len(values) / 2, 10)
 
     def _only(self, found: list[int], role: str, option: str) -> int:
@@ -169,6 +172,8 @@ def delimited_table(
     top = _header(filled, width, known, header)
     columns = [name.strip() for name in top.cells] if top else [str(i + 1) for i in range(width)]
     after = top.line if top else 0
+    if top and header is None and known.isdisjoint(map(_key, columns)):
+        log.info("%s: taking line %d as the names of the columns", source, top.line)
 
     def fitted(row: Row) -> Row:
         size = len(columns)
@@ -238,26 +243,26 @@ def _header(rows: list[Row], width: int, known: set[str], header: bool | None) -
     """The row of column names, if there is one. Rows above it are a title."""
     if header is False:
         return None
-    top = rows[:_MOST_TITLE_ROWS]
-    for index, row in enumerate(top):
-        is_title = sum(bool(cell.strip()) for cell in row.cells) < min(width, 2)
-        if is_title or (len(row.cells) < width and index + 1 < len(top)):
-            if len(row.cells) < 2 or not known & set(map(_key, row.cells)):
-                continue
-        below = [other.cells for other in rows[index + 1 :] if len(other.cells) == len(row.cells)]
-        columns = [{_key(cell) for cell in column} for column in zip(*below, strict=True)]
+    likely, full_rows = None, 0
+    for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         names = [_key(cell) for cell in row.cells]
-        # A name is not among its column's values, as the first of a few repeating labels is.
+        if len(names) < width or sum(map(bool, names)) < min(width, 2):
+            if len(names) > 1 and known & set(names):  # the rows end in a further separator
+                return row
+            continue
+        below = [other.cells for other in rows[index + 1 :] if len(other.cells) == len(names)]
+        columns = [set(map(_key, column)) for column in zip(*below, strict=True)]
+        # A name is not among its column's values, as a label is.
         if any(name in values for name, values in zip(names, columns, strict=False) if name):
-            return row if header else None
-        short = all(
-            len(name) <= 40 and name.count("_") < 4 and not _numeric(name) for name in names
-        )
-        over_labels = any(
-            len(values) <= len(below) / 4 or all(map(_numeric, values)) for values in columns
-        )
-        return row if header or known & set(names) or (short and over_labels) else None
-    return None
+            return likely or (row if header else None)
+        if known & set(names):
+            return row
+        short = all(len(n) <= 40 and n.count("_") < 4 and not _numeric(n) for n in names)
+        over_labels = any(len(v) <= len(below) / 4 or all(map(_numeric, v)) for v in columns)
+        if not full_rows and (header or (short and over_labels)):
+            likely = row
+        full_rows += 1
+    return likely
 
 
 def _numeric(text: str) -> bool:

@@ -1,4 +1,6 @@
+import contextlib
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from sentitree.cli.main import main
 from sentitree.models import arrays
 from sentitree.tasks.threads import set_threads
+from sentitree.tracking.store import open_client
 
 settings.register_profile(
     "quick",
@@ -57,7 +60,7 @@ def data():
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capsys, store):
     """The real command line, in this process. It returns standard output."""
 
     def call(*arguments):
@@ -71,7 +74,7 @@ def cli(capsys):
 
 
 @pytest.fixture
-def refused(capsys):
+def refused(capsys, store):
     """Expects a command to fail with one line, and returns that line."""
 
     def call(*arguments):
@@ -84,3 +87,55 @@ def refused(capsys):
         return lines[-1]
 
     return call
+
+
+@pytest.fixture(scope="session")
+def _empty_store(tmp_path_factory):
+    with contextlib.chdir(tmp_path_factory.mktemp("store")):
+        open_client()
+        return Path("mlruns/mlflow.db").resolve()
+
+
+@pytest.fixture
+def store(_empty_store):
+    """Spares a test the seconds that MLflow takes to create its tables."""
+    Path("mlruns").mkdir()
+    shutil.copy(_empty_store, "mlruns")
+
+
+@pytest.fixture
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    if path is None:
+        pytest.skip("no Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path).new_page()
+
+
+@pytest.fixture
+def encoder(tmp_path, monkeypatch):
+    """A folder with a tiny, untrained BERT whose window is 14 pieces."""
+    transformers = pytest.importorskip("transformers")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    letters = list("abcdefghijklmnopqrstuvwxyz")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "film", "good", "unseen", "."]
+    pieces += letters + [f"##{letter}" for letter in letters]
+    config = transformers.BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=8,
+        max_position_embeddings=16,
+    )
+    transformers.logging.disable_progress_bar()
+    transformers.BertModel(config).save_pretrained(tmp_path / "encoder")
+    vocabulary = {piece: index for index, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(tmp_path / "encoder")
+    return str(tmp_path / "encoder")

@@ -1,6 +1,5 @@
 """Batched greedy trees and the hand-derived loss, against one sentence at a time."""
 
-
 import pytest
 import torch
 from forests import assert_same_gradients, built, forests, random_forest
@@ -42,13 +41,17 @@ def greedy(network, words):
 
 def without_ties(trees):
     """Repeated words would give equal errors, between which rounding decides."""
-    return [type(t)([f"w{i}" for i in range(n, n + len(t.words))], t.nodes) for n, t in enumerate(trees)]
+    return [
+        type(t)([f"w{i}" for i in range(n, n + len(t.words))], t.nodes) for n, t in enumerate(trees)
+    ]
 
 
 @pytest.mark.parametrize("variant", ["program", "paper"])
 @pytest.mark.parametrize("max_level", [None, 1, 2])
 @given(trees=forests.map(without_ties))
-def test_trees_loss_and_gradients_equal_the_plain_version(either_library, variant, max_level, trees):
+def test_trees_loss_and_gradients_equal_the_plain_version(
+    either_library, variant, max_level, trees
+):
     task = Autoencoder(AutoencoderCell(DIM, variant), OffsetTable(), max_level, alpha=0.3, beta=0.5)
     network = built(task.network, trees)
     task.scale_loss(trees)

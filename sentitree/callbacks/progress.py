@@ -55,7 +55,7 @@ class Progress(ProgressBar):
             )
             epoch = f"{trainer.current_epoch + 1:>2}/{trainer.max_epochs}"
             print(
-                f"epoch {epoch}  {self._seconds:5.1f} s  loss {loss:.3f}{scores}", file=sys.stderr
+                f"epoch {epoch}  {self._seconds:6.2f} s  loss {loss:.3f}{scores}", file=sys.stderr
             )
 
     def on_exception(self, *_: Any, **__: Any) -> None:

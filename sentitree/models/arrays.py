@@ -25,13 +25,13 @@ def lend(tensor: Tensor) -> Array:
 
 
 def as_tensor(x: Array) -> Tensor:
-    return x if isinstance(x, Tensor) else torch.from_numpy(x)
+    return torch.from_numpy(x) if isinstance(x, np.ndarray) else x
 
 
 def full_precision(tensor: Tensor) -> AbstractContextManager[object]:
     """Suspends mixed precision on the tensor's device."""
-    device = tensor.device.type
-    mixed = torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)
+    device = "cpu" if tensor.is_cpu else tensor.device.type
+    mixed = not tensor.is_meta and torch.is_autocast_enabled(device)
     return torch.autocast(device, enabled=False) if mixed else nullcontext()
 
 

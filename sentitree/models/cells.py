@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from sentitree.models.activations import ACTIVATIONS, ActivationName
-from sentitree.models.arrays import Array, as_tensor, column_sums, library, transposed
+from sentitree.models.arrays import Array, column_sums, library, transposed
 from sentitree.models.engine import DerivedCell, Tape, compose
 from sentitree.trees import TreeBatch
 
@@ -71,23 +71,23 @@ class RNNCell(DerivedCell):
         return tape.children.T @ deltas, column_sums(deltas) if bias.ndim == 1 else deltas
 
 
-def _tensor_gradient(children: Tensor, deltas: Tensor) -> Tensor:
+def _tensor_gradient(children: Array, deltas: Array) -> Array:
     """The gradient of `x S x / 2`, `[2 * dim, dim * 2 * dim]`, up to what symmetrising restores.
 
     Its right-left block is the transpose of its left-right block, which so counts twice.
     """
-    dim = deltas.shape[1]
-    gradient = children.new_zeros(2 * dim, dim, 2 * dim)
-    for x, delta in zip(children.split(512), deltas.split(512), strict=True):
-        left, right = x.chunk(2, 1)
-        for side, inputs, factor in (
-            (0, left, left / 2),
-            (1, right, torch.cat([left, right / 2], 1)),
-        ):
-            outer = (delta[:, :, None] * inputs[:, None]).flatten(1)
-            block = gradient[: factor.shape[1], :, side * dim : (side + 1) * dim]
-            block += (factor.T @ outer).view(-1, dim, dim)
-    return gradient.flatten(1)
+    xp, dim = library(deltas), deltas.shape[1]
+    factors = 0.5 * children
+    gradient = xp.zeros((2 * dim, dim, 2 * dim), dtype=deltas.dtype, device=deltas.device)
+    for rows in (slice(start, start + 512) for start in range(0, len(deltas), 512)):
+        x, half = children[rows], factors[rows]
+        both = xp.concatenate([x[:, :dim], half[:, dim:]], 1)
+        for side, factor in ((slice(dim), half[:, :dim]), (slice(dim, None), both)):
+            # With the nodes along memory, the outer products are long, fast loops.
+            outer = transposed(deltas[rows])[:, None] * transposed(x[:, side])
+            block = outer.reshape(dim * dim, -1) @ factor
+            gradient[: factor.shape[1], :, side] += block.T.reshape(-1, dim, dim)
+    return gradient.reshape(2 * dim, -1)
 
 
 class RNTNCell(RNNCell):
@@ -120,8 +120,7 @@ class RNTNCell(RNNCell):
             delta *= of_parents
             of_children += delta @ to_children + (delta[:, None] @ slopes)[:, 0]
         children = tape.children
-        of_tensor = _tensor_gradient(as_tensor(children), as_tensor(deltas))
-        return children.T @ deltas, column_sums(deltas), of_tensor
+        return children.T @ deltas, column_sums(deltas), _tensor_gradient(children, deltas)
 
 
 class RN3Cell(DerivedCell):

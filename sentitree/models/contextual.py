@@ -89,6 +89,7 @@ class ContextualLeaves(Leaves):
             layer = next((int(part) for part in name.split(".") if part.isdigit()), None)
             lowest = "embeddings" in name if layer is None else layer < self.frozen_layers
             parameter.requires_grad_(not lowest)
+        encoder.set_attn_implementation("eager")  # the fused kernels only pay on long inputs
         self.encoder = encoder
         self.projection = nn.Linear(encoder.config.hidden_size, self.assets["projection"])
         self.tokeniser = Tokenizer.from_str(self.assets["tokeniser"])

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from sentitree.models.cells import RNNCell
+from sentitree.models.cells import RNNCell, uniform
 from sentitree.models.dropout import Dropout
 from sentitree.models.engine import Cell, compose
 from sentitree.trees import TreeBatch
@@ -35,12 +35,20 @@ class DeepRNNCell(Cell):
         super().__init__(dim)
         self.layers = nn.ModuleList(_Layer(dim) for _ in range(layers))
         self.lifts = nn.ModuleList(nn.Linear(dim, dim) for _ in range(layers - 1))
+        # The stack starts as a single layer that the others pass on, which keeps ReLUs in range.
+        with torch.no_grad():
+            for layer, lift in zip(self.layers[1:], self.lifts, strict=True):
+                layer.get_parameter("matrix").copy_(uniform(2 * dim, dim, scale=0.1))
+                nn.init.eye_(lift.get_parameter("weight"))
         self.bias = nn.Parameter(torch.zeros(dim))
         self.dropout = Dropout(dropout)
 
     def leaf_layer(self, word_dim: int) -> nn.Module:
         """A word as a left child, as a right child, and as a node in its own right."""
-        return nn.Linear(word_dim, 3 * self.dim)
+        layer = nn.Linear(word_dim, 3 * self.dim)
+        with torch.no_grad():  # at first, a word counts like a phrase with the same vector
+            layer.weight[: 2 * self.dim] = 0.5 * layer.weight[2 * self.dim :].repeat(2, 1)
+        return layer
 
     def encode(self, leaves: Tensor, batch: TreeBatch) -> Tensor:
         num_leaves = batch.num_leaves

@@ -11,6 +11,7 @@ from sentitree.models.activations import tanh_slope
 from sentitree.models.arrays import Array, column_sums, library, tanh, transposed
 from sentitree.models.cells import uniform
 from sentitree.models.engine import DerivedCell, Tape, compose
+from sentitree.models.fused import linear
 from sentitree.trees import TreeBatch
 
 
@@ -18,14 +19,14 @@ class _LeafGates(nn.Linear):
     """A leaf has a word and no children, so it needs no forget gates."""
 
     def forward(self, input: Tensor) -> Tensor:  # noqa: A002
-        admit, update, emit = super().forward(input).chunk(3, 1)
+        admit, update, emit = linear(input, self.weight, self.bias).chunk(3, 1)
         memory = admit.sigmoid() * _tanh(update)
         return torch.cat([emit.sigmoid() * _tanh(memory), memory], 1)
 
 
 def _tanh(x: Tensor) -> Tensor:
     """On a CPU, torch's sigmoid is several times faster than its tanh."""
-    return 2 * (2 * x.to(torch.promote_types(x.dtype, torch.float32))).sigmoid() - 1
+    return 2 * (2 * x).sigmoid() - 1
 
 
 class TreeLSTMCell(DerivedCell):

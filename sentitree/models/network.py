@@ -113,6 +113,10 @@ class TreeNetwork(Network):
         weight, bias = self.classifier.weight, self.classifier.bias
         return torch.addmm(bias[:, None], weight, self.dropout(vectors).T).T
 
+    def node_vectors(self, batch: TreeBatch) -> Tensor:
+        """`[nodes, dim]`, on the batch's own trees."""
+        return self.cell.encode(self.leaf_states(batch), batch)
+
     def forward(self, batch: TreeBatch) -> Scores:
-        vectors = self.cell.encode(self.leaf_states(batch), batch)
+        vectors = self.node_vectors(batch)
         return Scores(batch, vectors, self.classify(vectors))

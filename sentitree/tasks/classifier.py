@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from sentitree.models import Cell, Leaves, TreeNetwork, WordTable
-from sentitree.tasks.sentiment import SentimentTask, cross_entropy
+from sentitree.models.fused import softmax_loss
+from sentitree.tasks.sentiment import SentimentTask
 from sentitree.trees import NO_LABEL, TreeBatch
 
 _STEPS_PER_COUNT = 64
@@ -36,13 +37,14 @@ class TreeClassifier(SentimentTask):
         self._hits: list[Tensor] = []
 
     def loss(self, batch: TreeBatch) -> Tensor:
-        logits = self.network(batch).logits
-        loss = cross_entropy(logits, batch.labels)
+        network = self.network
+        vectors, head = network.dropout(network.node_vectors(batch)), network.classifier
+        importance = (batch.labels != NO_LABEL).to(head.weight.dtype)
         if self.root_weight != 1:
-            roots = cross_entropy(logits[batch.roots], batch.labels[batch.roots])
-            loss = loss + (self.root_weight - 1) * roots
+            importance[batch.roots] *= self.root_weight
+        loss, logits = softmax_loss(vectors, head.weight, head.bias, batch.labels, importance)
         if batch.weight:
-            self._uncounted.append((batch, logits.detach()))
+            self._uncounted.append((batch, logits))
         if len(self._uncounted) == _STEPS_PER_COUNT:
             self._count()
         return loss
@@ -50,11 +52,11 @@ class TreeClassifier(SentimentTask):
     def _count(self) -> None:
         """Many steps at once, since for a small batch the counting would rival the model."""
         labels = torch.cat([batch.labels for batch, _ in self._uncounted])
-        guesses = torch.cat([logits.T for _, logits in self._uncounted], 1).max(0).indices
+        guesses = torch.cat([logits for _, logits in self._uncounted], 1).max(0).indices
         roots, first = [], 0
         for batch, logits in self._uncounted:
             roots.append(batch.roots + first)
-            first += len(logits)
+            first += logits.shape[1]
         outcomes = torch.stack([guesses == labels, labels != NO_LABEL])
         self._hits.append(torch.cat([outcomes[:, torch.cat(roots)].sum(1), outcomes.sum(1)]))
         self._uncounted.clear()

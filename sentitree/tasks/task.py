@@ -104,6 +104,8 @@ class Task(LightningModule):
         self.network.initialise(sentences, self.labels_to_learn(corpus), start)
         if start is not None:
             copy_matching(start, self.network)
+        for option in ("rates", "l2"):
+            self._spread(getattr(self, option), option)  # so that a typo is refused at once
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         return ()
@@ -248,11 +250,12 @@ class Task(LightningModule):
 
     def report(self, prefix: str, metrics: Mapping[str, float]) -> None:
         """Log values on which all devices already agree, with the epoch as their step."""
-        step = self.current_epoch + 1 if self.trainer.state.fn == "fit" else 0
         named = {f"{prefix}/{name}": value for name, value in metrics.items()}
-        self.log_dict(named, logger=False)
-        for logger in self.loggers if not self.trainer.sanity_checking else ():
-            logger.log_metrics(named, step)
+        fitting = self.trainer.state.fn == "fit"
+        self.log_dict(named, logger=not fitting)
+        if fitting and not self.trainer.sanity_checking:
+            for logger in self.loggers:
+                logger.log_metrics(named, self.current_epoch + 1)
 
     def summed(self, values: Iterable[float]) -> list[float]:
         """Over all devices."""

@@ -17,6 +17,7 @@ _LETTER = r"[\p{L}\p{M}\p{N}]"
 _NOT = rf"(?i:n['’]t)(?!{_LETTER})"
 _CLITIC = rf"['’](?i:s|re|ve|ll|d|m|em)(?!{_LETTER})"
 _WHOLE = [
+    r"-[LR][RSC]B-",
     r"(?:https?://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]']",
     rf"[\w.+-]{{1,64}}@{_LETTER}[\w-]*(?:\.[\w-]+)+",
     rf"(?<![^\s.!?])(?:[:;=]['’]?-?[()\[\]DPp/\\|]|<3)(?!{_LETTER})|[:;]-[()]",

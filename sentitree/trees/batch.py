@@ -13,7 +13,7 @@ from torch import Tensor
 from sentitree.trees.tree import END, LABEL, LEFT, LEVEL, RIGHT, START, Table, Tree, split_table
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class TreeBatch:
     """Many trees with their nodes in one sequence: all leaves in reading order, then each level.
 

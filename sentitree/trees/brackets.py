@@ -16,7 +16,7 @@ MAX_CLASSES = 200
 # ASCII white space only: three of the treebank's words hold a no-break space.
 _TOKEN = re.compile(r"(\()\s*([^\s()]*)(?:\s+([^\s()]+)\s*\))?|(\))|([^\s()]+)", re.ASCII)
 _TREE_START = re.compile(
-    r"\s*\(\s*(?:(?:-?[\d.]+|[A-Z][-A-Z=$\d]*)?\s*\(|ROOT\s*$|-?\d+ [^\s()]+\)[ \t]*(?:\n|$))"
+    r"\s*\(\s*(?:(?:-?[\d.]+|[A-Z][-A-Z=$\d]*)?\s*\(|(?:ROOT|\d)\s*$|[0-4] [^\s()]+\)\s*(?:\n\(|$))"
 )
 _INTEGER = re.compile(r"[-+]?\d{1,9}(\.0*)?", re.ASCII)
 _WRAPPERS = ("", "ROOT", "TOP")

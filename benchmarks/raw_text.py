@@ -1,0 +1,91 @@
+"""The bundled model on SST's test sentences as raw text, beside DistilBERT fine-tuned on SST-2."""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import mean, median
+
+import torch
+import transformers
+
+import sentitree
+from sentitree.text.vocabulary import unescape
+from sentitree.trees import read_trees
+
+PEER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+PREDICT = [sys.executable, "-m", "sentitree", "predict", "--format=jsonl"]
+
+
+def detokenise(words):
+    text = " ".join(map(unescape, words))
+    text = re.sub(r"([($]|`+) ", r"\1", text)
+    text = re.sub(r" ([.,;:!?%)]|''|'(?:s|re|ve|ll|d|m)?(?= |$)|n't)", r"\1", text)
+    return re.sub("``|''", '"', text).replace("`", "'")
+
+
+def accuracies(results, trees):
+    probabilities = torch.tensor([list(result["probabilities"].values()) for result in results])
+    gold = torch.tensor([tree.label for tree in trees])
+    positive = probabilities[:, 3:].sum(1) > probabilities[:, :2].sum(1)
+    root, binary = probabilities.argmax(1) == gold, (positive == (gold > 2))[gold != 2]
+    return f"root {100 * root.float().mean():.1f}, binary {100 * binary.float().mean():.1f}"
+
+
+def first_answer():
+    started = time.perf_counter()
+    with subprocess.Popen(PREDICT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(b"Not a bad film at all.\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        return time.perf_counter() - started
+
+
+def command_rate(texts):
+    """From the start of the process to its end."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "in.txt").write_text("\n".join(texts), "utf-8")
+        started = time.perf_counter()
+        subprocess.run([*PREDICT, f"{folder}/in.txt"], stdout=subprocess.DEVNULL, check=True)
+        return len(texts) / (time.perf_counter() - started)
+
+
+@torch.inference_mode()
+def peer(texts):
+    """In float32 and in batches of like length. Loading is not timed."""
+    tokeniser = transformers.AutoTokenizer.from_pretrained(PEER)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(PEER, use_safetensors=True)
+    started, positive = time.perf_counter(), {}
+    ordered = sorted(texts, key=len)
+    for first in range(0, len(texts), 32):
+        batch = ordered[first : first + 32]
+        logits = model(**tokeniser(batch, padding=True, return_tensors="pt")).logits
+        positive.update(zip(batch, logits.argmax(1).tolist(), strict=True))
+    return positive, len(texts) / (time.perf_counter() - started)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trees", help="SST's test.txt")
+    trees = read_trees(parser.parse_args().trees)
+    texts = [detokenise(tree.words) for tree in trees]
+    print(f"first answer: {median(first_answer() for _ in range(7)):.2f} s")
+    rate = median(command_rate(texts * 10) for _ in range(3))
+    model = sentitree.load()
+    started = time.perf_counter()
+    results = model.predict(texts)
+    python_rate = len(texts) / (time.perf_counter() - started)
+    print(f"sentitree: {rate:,.0f} a second by command, {python_rate:,.0f} in Python")
+    print(f"  raw text: {accuracies(results, trees)}")
+    print(f"  gold trees: {accuracies(model.predict_trees(trees), trees)}")
+    positive, peer_rate = peer(texts)
+    hits = [positive[x] == (t.label > 2) for x, t in zip(texts, trees, strict=True) if t.label != 2]
+    print(f"DistilBERT: {peer_rate:,.0f} a second, binary {100 * mean(hits):.1f}")
+    print(f"ratio: {rate / peer_rate:.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+# The model that ships in the package: a Tree-LSTM small enough for 10 MB, with its parser.
+seed_everything: 0
+data:
+  class_path: SST
+model:
+  class_path: TreeClassifier
+  init_args:
+    cell:
+      class_path: TreeLSTMCell
+      init_args: {dim: 64}
+    leaves:
+      class_path: WordTable
+      init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 100, dropout: 0.3, word_dropout: 0.05}
+    dropout: 0.2
+    root_weight: 4
+    optimizer:
+      class_path: sentitree.tasks.RowAdagrad
+      init_args: {lr: 0.05}
+    l2: {cell: 1.0e-4, classifier: 1.0e-4}
+trainer:
+  max_epochs: 8
+  callbacks:
+    - class_path: MovingAverage
+analyses: [Accuracy, Phrases, Probes, TreeShapes]

@@ -1,0 +1,217 @@
+"""The bundled model, through the command line, Python, a browser and MLflow's server."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+from forests import chain
+from runs import SENTITREE, call, folder_of, latest_run, serving, started
+
+import sentitree
+from sentitree.inference.saved import BUNDLED
+from sentitree.trees import parse_trees
+
+TEXTS = [
+    "A wonderful, warm film.",
+    "",
+    "It’s a dreadful bore. The café scene (sadly) isn't fun :( 👎",
+    "<script>document.title = 'x'</script> & https://a.example/b?c=1",
+    "=1+1 \x1b[31mgood",
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return sentitree.load()
+
+
+@pytest.fixture
+def predict(cli):
+    def run(*flags, content="\n".join([*TEXTS, ""]), name="in.txt"):
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return cli("predict", name, *flags)
+
+    return run
+
+
+def records(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def test_jsonl_has_every_phrase_and_equals_python(predict, model):
+    results = records(predict("--format=jsonl"))
+    assert results == model.predict(TEXTS)
+    assert [result["text"] for result in results] == TEXTS
+    assert "positive" in results[0]["label"]
+    assert (results[1]["label"], results[1]["sentences"]) == (None, [])
+    two = results[2]
+    assert "negative" in two["label"]
+    assert [two["text"][s["start"] : s["end"]][:6] for s in two["sentences"]] == [
+        "It’s a",
+        "The ca",
+    ]
+    for sentence in two["sentences"]:
+        phrases = sentence["phrases"]
+        assert sentence["probabilities"] == phrases[-1]["probabilities"]
+        for phrase in phrases:
+            assert sum(phrase["probabilities"].values()) == pytest.approx(1, abs=1e-4)
+            assert phrase["label"] == max(phrase["probabilities"], key=phrase["probabilities"].get)
+            if phrase["children"]:
+                left, right = (phrases[child] for child in phrase["children"])
+                assert (
+                    phrase["start"]
+                    == left["start"]
+                    < left["end"]
+                    <= right["start"]
+                    < right["end"]
+                    == phrase["end"]
+                )
+    words = [two["text"][p["start"] : p["end"]] for p in phrases if not p["children"]]
+    assert words == ["The", "café", "scene", "(", "sadly", ")", "is", "n't", "fun", ":(", "👎"]
+    assert two["unknown_share"] > results[0]["unknown_share"] == 0
+
+
+def test_a_text_does_not_depend_on_its_batch(model):
+    for text, together in zip(TEXTS, model.predict([*TEXTS, "so " * 90])[:-1], strict=True):
+        alone = model.predict(text)
+        assert alone["label"] == together["label"]
+        assert (alone["probabilities"] or {}) == pytest.approx(
+            together["probabilities"] or {}, abs=1e-4
+        )
+
+
+def test_readable_formats_keep_blank_lines_and_pass_no_escapes(predict):
+    lines = predict().split("\n")
+    assert len(lines) == len(TEXTS) + 1
+    assert lines[0].endswith(TEXTS[0])
+    assert lines[1] == ""
+    tree = predict("--format=tree")
+    assert "└─" in tree
+    assert "\x1b" not in tree + "".join(lines)
+
+
+def test_brackets_read_back_as_trees(predict):
+    brackets = predict("--format=brackets")
+    trees = parse_trees(brackets.splitlines(), num_classes=5)
+    assert len(trees) >= 5
+    assert min(tree.labels.min() for tree in trees) >= 0
+    assert ":-LRB-" in trees[2].words
+    assert (
+        predict("--format=brackets", content=brackets.splitlines()[0])
+        == brackets.splitlines(True)[0]
+    )
+
+
+def test_a_penn_parse_and_a_deep_chain_are_scored_as_they_are(predict):
+    parse = "(ROOT\n  (S (NP (DT The) (NN film))\n    (VP (VBZ is) (JJ superb)) (. .)))\n"
+    first, deep = records(predict("--format=jsonl", content=parse + chain(5000)))
+    spans = [first["text"][p["start"] : p["end"]] for p in first["sentences"][0]["phrases"][5:]]
+    assert spans == ["The film", "is superb", "is superb .", "The film is superb ."]
+    assert len(deep["sentences"][0]["phrases"]) == 9999
+
+
+def test_csv_keeps_its_columns(predict):
+    content = 'id;Review;label\r\n1;"Superb; a joy";x\r\n\r\n2;=cmd() is awful;-5\r\n'
+    output = predict("--format=csv", content=content.encode("utf-16"), name="in.csv")
+    first, blank, second = csv.DictReader(io.StringIO(output))
+    assert (first["id"], first["Review"], first["label"]) == ("1", "Superb; a joy", "x")
+    assert float(first["p_very_positive"]) > float(second["p_very_positive"])
+    assert not any(blank.values())
+    assert (second["Review"], second["label"]) == ("'=cmd() is awful", "-5")
+
+
+def test_a_jsonl_column(predict, refused):
+    content = '{"a": "so very good", "b": "so very bad"}\n\n{"a": null, "b": "x \\ud83d"}\n'
+    results = records(predict("--format=jsonl", "--column=b", content=content, name="in.jsonl"))
+    assert [result["text"] for result in results] == ["so very bad", "", "x ?"]
+    assert "choose one of 'a', 'b' with --column" in refused("predict", "in.jsonl", "--column=c")
+
+
+def test_a_line_of_5000_words(model):
+    result = model.predict("very good " * 2500)
+    assert sum((len(s["phrases"]) + 1) // 2 for s in result["sentences"]) == 5000
+
+
+@pytest.mark.parametrize(("flags", "line"), [([], "Superb."), (["--column=t"], '{"t": "Superb."}')])
+def test_a_pipe_is_answered_line_by_line_without_heavy_imports(flags, line):
+    command = [sys.executable, "-X", "importtime", "-m", "sentitree", "predict", *flags]
+    with (
+        Path("log").open("w") as log,
+        started(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as process,
+    ):
+        for _ in range(2):
+            process.stdin.write(f"{line}\n".encode())
+            process.stdin.flush()
+            assert b"positive" in process.stdout.readline()
+    imported = {entry.rpartition("|")[2].strip() for entry in Path("log").read_text().splitlines()}
+    assert "torch" in imported
+    assert not imported & {"lightning", "mlflow", "transformers", "torchmetrics", "torch._dynamo"}
+
+
+def test_help_imports_no_torch():
+    done = call(sys.executable, "-X", "importtime", "-m", "sentitree", "--help")
+    assert "predict" in done.stdout
+    assert "torch" not in done.stderr
+
+
+def test_the_page_in_a_browser(predict, browser):
+    long = " ".join(["an utterly WONDERFUL but overwhelmingly slow mammoth movie of 1999"] * 5)
+    Path("page.html").write_text(
+        predict("--format=html", content="\n".join([*TEXTS, long])), "utf-8"
+    )
+    requests = []
+    browser.on("request", lambda request: requests.append(request.url))
+    browser.goto(Path("page.html").resolve().as_uri())
+    assert (browser.title(), browser.locator("script").count(), len(requests)) == (
+        "Sentiment",
+        0,
+        1,
+    )
+    assert TEXTS[3] in browser.locator("h2").all_inner_texts()
+
+    tree = browser.locator("svg").last
+    boxes = tree.locator(".word").evaluate_all(
+        "all => all.map(w => w.getBoundingClientRect().toJSON())"
+    )
+    assert len(boxes) == 50
+    assert min(box["height"] for box in boxes) >= 14
+    assert all(a["right"] < b["left"] for a, b in zip(boxes, boxes[1:]))  # noqa: B905, RUF007
+    node = browser.locator(".node").nth(1)
+    node.hover()
+    assert node.locator("circle").evaluate("c => getComputedStyle(c).strokeWidth") == "3px"
+    assert node.locator("title").text_content().startswith("wonderful\nvery negative: ")
+    assert node.locator("text").text_content() in ("+", "++")
+
+
+def test_an_export_does_not_overwrite(cli, refused):
+    cli("export", BUNDLED, "out", "--no-mlflow")
+    assert {path.suffix for path in Path("out").iterdir()} == {".json", ".safetensors"}
+    assert "already exists" in refused("export", BUNDLED, "out")
+    Path("out/model.safetensors").write_bytes(b"cut")
+    assert "not a whole exported model" in refused("predict", "--model=out", os.devnull)
+
+
+def test_mlflow_serves_an_export_without_pickles(cli, model):
+    uri = cli("export", BUNDLED, "out").split()[-1]
+    logged = {path.suffix for path in folder_of(latest_run()).rglob("*")}
+    assert not logged & {".pkl", ".pickle", ".ckpt", ".pt"}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"MLFLOW_TRACKING_URI": "sqlite:///mlruns/mlflow.db", "PATH": path}
+    command = [sys.executable, "-m", "mlflow", "models", "serve", "-m", uri, "--env-manager=local"]
+    with serving(*command, "--host=127.0.0.1", env=environment) as address:
+        body, headers = json.dumps({"inputs": TEXTS}).encode(), {"Content-Type": "application/json"}
+        with urllib.request.urlopen(
+            urllib.request.Request(f"{address}/invocations", body, headers)
+        ) as answer:
+            served = json.load(answer)["predictions"]
+    assert [result["label"] for result in served] == [r["label"] for r in model.predict(TEXTS)]
+
+
+def test_the_bundled_model_is_under_ten_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 10_000_000

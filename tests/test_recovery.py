@@ -1,0 +1,194 @@
+"""Kills, full disks, damaged files and servers: nothing that was stored is lost."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+import torch
+from corpora import polarity_files
+from runs import (
+    SENTITREE,
+    TINY,
+    all_runs,
+    call,
+    curve,
+    folder_of,
+    free_port,
+    latest_run,
+    serving,
+    started,
+    wait_for,
+    weights,
+)
+
+import sentitree
+from sentitree.tracking.store import open_client
+
+NOISY = ["--config=demo", "--analyses=[]", "--model.leaves.dropout=0.3", "--data.size=300"]
+NOISY += ["--trainer.callbacks+=MovingAverage", "--trainer.callbacks.every=2"]
+QUICK = ["--config=demo", *TINY, "--analyses=[]"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_run_resumes_to_the_same_weights(cli, number):
+    with started(
+        *SENTITREE,
+        "fit",
+        *NOISY,
+        "--trainer.max_epochs=9999",
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as fit:
+        (last,) = wait_for(lambda: list(Path("mlruns").glob("*/last.ckpt")))
+        fit.send_signal(number)
+        assert fit.wait(60) in (128 + number, -signal.SIGKILL)
+        assert b"Traceback" not in fit.stderr.read()
+    assert latest_run().info.status == ("RUNNING" if number == signal.SIGKILL else "KILLED")
+    sentitree.load(last.with_name("best.ckpt"))
+
+    epochs = torch.load(last, weights_only=True)["epoch"] + 3
+    cli("fit", f"--ckpt_path={last}", f"--trainer.max_epochs={epochs}")
+    cli("fit", *NOISY, f"--trainer.max_epochs={epochs}")
+    resumed, unbroken = all_runs()
+    assert resumed.info.status == "FINISHED"
+    assert curve(resumed, "val/loss") == curve(unbroken, "val/loss")
+    for name in ("last.ckpt", "best.ckpt"):
+        torch.testing.assert_close(weights(resumed, name), weights(unbroken, name), rtol=0, atol=0)
+
+
+def test_lbfgs_resumes_with_its_history(cli):
+    flags = ["--config=mr_rae", f"--data.path={polarity_files()}", "--analyses=[]"]
+    flags += ["--model.optimizer.max_iter=3", "--data.dev_fraction=0"]
+    cli("fit", *flags, "--trainer.max_epochs=1")
+    cli("fit", f"--ckpt_path={latest_run().info.run_id}", "--trainer.max_epochs=2")
+    cli("fit", *flags, "--trainer.max_epochs=2")
+    torch.testing.assert_close(*map(weights, all_runs()), rtol=0, atol=0)
+
+
+def test_a_run_resumes_where_the_store_does_not_know_it(cli, monkeypatch):
+    cli("fit", *QUICK)
+    shutil.copytree(folder_of(latest_run()), "elsewhere")
+    monkeypatch.chdir("elsewhere")
+    assert "best.ckpt" in cli("fit", "--ckpt_path=last.ckpt", "--trainer.max_epochs=3")
+    assert list(curve(latest_run(), "val/loss")) == [3]
+
+
+def test_a_moved_store_keeps_its_artifacts(cli, monkeypatch):
+    cli("fit", *QUICK)
+    Path("new place").mkdir()
+    shutil.move("mlruns", "new place")
+    monkeypatch.chdir("new place")
+    assert [a.path for a in open_client().list_artifacts(latest_run().info.run_id)] == [
+        "config.yaml"
+    ]
+
+
+def test_what_a_checkpoint_would_override_is_refused(cli, refused):
+    cli("fit", *QUICK)
+    last, best = (folder_of(latest_run()) / name for name in ("last.ckpt", "best.ckpt"))
+    assert "--model.cell.dim is 9, but" in refused(
+        "test", "--ckpt_path", best, "--model.cell.dim=9"
+    )
+    for flag in (
+        "--model.optimizer.lr=1",
+        "--model.rates.cell=1",
+        "--seed_everything=4",
+        "--data.size=99",
+    ):
+        assert flag.partition("=")[0] in refused("fit", "--ckpt_path", last, flag)
+    assert "holds no training state" in refused("fit", "--ckpt_path", best)
+    cli("fit", *QUICK, "--ckpt_path", last)  # repeating the same flags is fine
+
+
+def test_damaged_and_foreign_checkpoints(cli, refused):
+    cli("fit", *QUICK)
+    good = folder_of(latest_run()) / "best.ckpt"
+    checkpoint = torch.load(good, weights_only=True)
+    Path("cut.ckpt").write_bytes(good.read_bytes()[:3000])
+    Path("empty.ckpt").touch()
+    torch.save({"state_dict": {}}, "foreign.ckpt")
+    torch.save(torch.nn.Linear(1, 1), "pickled.ckpt")
+    torch.save(checkpoint | {"sentitree": {"format_version": 99}}, "future.ckpt")
+    checkpoint["sentitree"]["network"] = {"class_path": "pathlib.Path", "init_args": {}}
+    torch.save(checkpoint, "other_class.ckpt")
+    for name, message in {
+        "cut": "truncated",
+        "empty": "truncated",
+        "foreign": "not a sentitree model",
+        "pickled": "holds objects",
+        "future": "format version 99",
+        "other_class": "not a model component",
+    }.items():
+        assert message in refused("test", f"--ckpt_path={name}.ckpt")
+
+
+def test_a_failed_write_leaves_the_last_checkpoint_whole(cli):
+    cli("fit", *QUICK, "--model.leaves.dim=20000", "--trainer.max_epochs=1")
+    folder = folder_of(latest_run())
+    before = {path: path.read_bytes() for path in folder.glob("*.ckpt")}
+    done = subprocess.run(
+        [*SENTITREE, "fit", f"--ckpt_path={folder}/last.ckpt", "--trainer.max_epochs=2"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert "cannot write" in done.stderr.splitlines()[-1]
+    assert {path: path.read_bytes() for path in folder.glob("*.ckpt")} == before
+    assert not list(folder.glob(".*"))
+
+
+def test_four_fits_at_once_on_a_new_store():
+    with ExitStack() as stack:
+        fits = [stack.enter_context(started(*SENTITREE, "fit", *QUICK)) for _ in range(4)]
+        assert [fit.wait(300) for fit in fits] == [0] * 4
+    assert [run.info.status for run in all_runs()] == ["FINISHED"] * 4
+
+
+def test_an_unreachable_server_is_named(refused, monkeypatch):
+    address = f"127.0.0.1:{free_port()}"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://me:secret@{address}")
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    message = refused("fit", *QUICK)
+    assert f"cannot use the MLflow store at http://{address}" in message
+    assert "secret" not in message
+
+
+def test_a_real_tracking_server(cli, monkeypatch):
+    shutil.copytree("mlruns", "server")
+    command = [sys.executable, "-m", "mlflow", "server", "--workers=1", "--host=127.0.0.1"]
+    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    with serving(
+        *command, "--backend-store-uri=sqlite:///mlflow.db", cwd="server", env=environment
+    ) as address:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
+        cli("fit", "--config=demo", *TINY, "--analyses=[Accuracy]")
+        run = latest_run()
+        assert run.info.artifact_uri.startswith("mlflow-artifacts:")
+        listed = [a.path for a in open_client().list_artifacts(run.info.run_id, "accuracy")]
+        assert "accuracy/phrases_confusion.png" in listed
+        shutil.rmtree("mlruns")  # as on another machine
+        assert sentitree.load(run.info.run_id).predict("good")["label"]
+
+
+def test_the_ui_compares_runs_in_a_browser(cli, browser):
+    for dim in (7, 9):
+        cli("fit", *QUICK, f"--model.cell.dim={dim}", f"--name=width {dim}")
+    runs = all_runs()
+    ids = ",".join(f'"{run.info.run_id}"' for run in runs)
+    with serving(*SENTITREE, "ui") as address:
+        browser.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        browser.goto(
+            f'{address}/#/compare-runs?runs=[{ids}]&experiments=["{runs[0].info.experiment_id}"]'
+        )
+        for text in ("width 7", "width 9", "model.cell.dim", "test/root_acc"):
+            browser.get_by_text(text, exact=True).first.wait_for(state="attached", timeout=90_000)
+        query = f"path=config.yaml&run_uuid={runs[0].info.run_id}"
+        assert "dim: 7" in browser.request.get(f"{address}/get-artifact?{query}").text()
+    assert not Path("mlflow.db").exists()
