@@ -29,7 +29,9 @@ def tf_idf(splits):
         for n in (1, 2)
         for strength in (1, 10, 100)
     ]
-    best = max(candidates, key=lambda m: m.fit(*examples(splits.train)).score(*examples(splits.dev)))
+    best = max(
+        candidates, key=lambda m: m.fit(*examples(splits.train)).score(*examples(splits.dev))
+    )
     return best.fit(*examples(splits.train + splits.dev)).score(*examples(splits.test))
 
 

@@ -9,7 +9,9 @@ options, weights, train, dev = reference.load()
 DIM = weights["classifier.weight"].shape[1]
 
 torch.set_num_threads(1)
-p = {name: torch.tensor(w, device=options.device, requires_grad=True) for name, w in weights.items()}
+p = {
+    name: torch.tensor(w, device=options.device, requires_grad=True) for name, w in weights.items()
+}
 optimiser = torch.optim.Adagrad(p.values(), reference.RATE, eps=1e-8)
 
 
@@ -32,7 +34,9 @@ def compose(left, right):
     if options.model == "rn3":
         return ((total[:DIM] + total[DIM:].relu() @ p["cell.nested"]).relu(),)
     u, i, keep_left, keep_right, o = total.chunk(5)
-    memory = i.sigmoid() * u.tanh() + keep_left.sigmoid() * left[1] + keep_right.sigmoid() * right[1]
+    memory = (
+        i.sigmoid() * u.tanh() + keep_left.sigmoid() * left[1] + keep_right.sigmoid() * right[1]
+    )
     return o.sigmoid() * memory.tanh(), memory
 
 
@@ -44,7 +48,9 @@ def forward(trees):
         for left, right in tree[1:3].T.tolist():
             states.append(next(next_leaf) if left < 0 else compose(states[left], states[right]))
         vectors += [state[0] for state in states]
-    return functional.linear(torch.stack(vectors), p["classifier.weight"], p["classifier.bias"]), labels
+    return functional.linear(
+        torch.stack(vectors), p["classifier.weight"], p["classifier.bias"]
+    ), labels
 
 
 def loss(trees):

@@ -57,7 +57,9 @@ def command_rate(texts):
 def peer(texts):
     """In float32 and in batches of like length. Loading is not timed."""
     tokeniser = transformers.AutoTokenizer.from_pretrained(PEER)
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(PEER, use_safetensors=True)
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(
+        PEER, use_safetensors=True
+    )
     started, positive = time.perf_counter(), {}
     ordered = sorted(texts, key=len)
     for first in range(0, len(texts), 32):

@@ -45,7 +45,9 @@ def fit(model, options, *flags):
     out, err = io.StringIO(), io.StringIO()
     flags += (f"--data.path={options.data}", f"--trainer.accelerator={options.device}")
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        status = sentitree(["fit", f"--config={HERE}/conf/{model}.yaml", "--then_test=false", *flags])
+        status = sentitree(
+            ["fit", f"--config={HERE}/conf/{model}.yaml", "--then_test=false", *flags]
+        )
     if status:
         sys.exit(err.getvalue())
     return Path(out.getvalue().split("checkpoint")[1].split(" (epoch")[0].strip()).parent.name
@@ -55,7 +57,9 @@ def starting_point(model, options, train, dev):
     """Saves untrained weights for the peers, and returns our network and the losses to match."""
     run = fit(model, options, "--trainer.max_steps=1", "--model.optimizer.lr=0")
     network = load_network(Path("mlruns", run, "best.ckpt"))
-    trained = {name: w.detach().numpy() for name, w in network.named_parameters() if w.requires_grad}
+    trained = {
+        name: w.detach().numpy() for name, w in network.named_parameters() if w.requires_grad
+    }
     np.savez("weights.npz", **trained)
     words = sorted({word for tree in train + dev for word in tree.words})
     index = dict(zip(words, network.vocabulary.encode([words]).tolist(), strict=True))
@@ -79,15 +83,27 @@ def inference(network, dev):
 
     def predict(pairs):
         trees, words = zip(*pairs, strict=True)
-        network(collate(trees, np.concatenate(words)).to(network.device)).logits.T.max(0).indices.cpu()
+        network(collate(trees, np.concatenate(words)).to(network.device)).logits.T.max(
+            0
+        ).indices.cpu()
 
     set_threads(THREADS)
     return max(reference.trees_per_second(predict, encoded, n) for n in reference.INFERENCE_BATCHES)
 
 
 def peer(python, script, model, options, losses, *flags):
-    command = [python, HERE / script, model, ".", options.data, f"--device={options.device}", *flags]
-    done = subprocess.run(command, env=PEER_ENVIRONMENT, capture_output=True, text=True, check=False)
+    command = [
+        python,
+        HERE / script,
+        model,
+        ".",
+        options.data,
+        f"--device={options.device}",
+        *flags,
+    ]
+    done = subprocess.run(
+        command, env=PEER_ENVIRONMENT, capture_output=True, text=True, check=False
+    )
     if done.returncode:
         sys.exit(done.stderr)
     result = json.loads(done.stdout.splitlines()[-1])
@@ -125,8 +141,16 @@ def main():
                     if last:
                         rates["inference"]["ours"].append(inference(network, dev))
                     for name, command in peers.items():
-                        count = DYNET_TREES.get(model, len(train)) if name == "DyNet" else PER_NODE_TREES
-                        flags = [f"--batch-size={size}", f"--trees={count}", *["--inference"] * last]
+                        count = (
+                            DYNET_TREES.get(model, len(train))
+                            if name == "DyNet"
+                            else PER_NODE_TREES
+                        )
+                        flags = [
+                            f"--batch-size={size}",
+                            f"--trees={count}",
+                            *["--inference"] * last,
+                        ]
                         result = peer(*command, model, options, losses, *flags)
                         row[name].append(result["training"])
                         if last:

@@ -2,7 +2,7 @@
 seed_everything: 0
 data:
   class_path: MR
-  init_args: {batch_size: 1000, eval_batch_size: 1000}
+  init_args: {batch_size: 1000, eval_batch_size: 1000, dev_fraction: 0.05}
 model:
   class_path: Autoencoder
   init_args:
@@ -11,7 +11,7 @@ model:
       init_args: {dim: 50, variant: program}
     leaves:
       class_path: OffsetTable
-      init_args: {init_std: 0.001}
+      init_args: {init_std: 0.001, min_count: 2}
     alpha: 0.2
     beta: 0.5
     l2: {cell: 1.0e-5, leaves: 1.0e-4, classifier: 1.0e-7}
@@ -20,4 +20,5 @@ model:
       init_args: {max_iter: 14, max_eval: 100, history_size: 20, line_search_fn: strong_wolfe}
 trainer:
   max_epochs: 5  # of 14 iterations each, so 70 in all
+  check_val_every_n_epoch: 5  # the recipe keeps the last iterate
 analyses: [Accuracy, Phrases, Cuts, Structure, RatingStudy]

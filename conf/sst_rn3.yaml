@@ -7,15 +7,17 @@ model:
   init_args:
     cell:
       class_path: RN3Cell
-      init_args: {dim: 35, hidden: 25, activation: relu}
+      init_args: {dim: 40, hidden: 25, activation: relu}
     leaves:
       class_path: WordTable
       init_args: {dropout: 0.5, word_dropout: 0.25}
     optimizer:
       class_path: sentitree.tasks.RowAdagrad
-      init_args: {lr: 0.03}
-    rates: {leaves: 0.1}
-    l2: {cell: 1.0e-4, classifier: 1.0e-4}
+      init_args: {lr: 0.05}
+    rates: {leaves: 0.15}
+    warmup: 0.02
+    root_weight: 3
+    l2: {cell: 1.0e-2, classifier: 1.0e-4}
 trainer:
   max_epochs: 20
   callbacks:

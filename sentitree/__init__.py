@@ -30,4 +30,5 @@ def load(
     from sentitree.inference.predictor import Predictor
     from sentitree.tracking.locate import locate
 
-    return Predictor.load(model and locate(model), parser and locate(parser), device)
+    model_path, parser_path = (None if name is None else locate(name) for name in (model, parser))
+    return Predictor.load(model_path, parser_path, device)

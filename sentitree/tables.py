@@ -15,10 +15,14 @@ from sentitree.files import MAX_LINE_CHARACTERS, read_lines
 
 log = logging.getLogger(__name__)
 
-TEXT_NAMES = ("text", "sentence", "review", "comment", "tweet", "content", "body", "phrase")
-TEXT_NAMES += ("message", "feedback", "review_text", "reviewtext", "review_body")
-LABEL_NAMES = ("label", "sentiment", "class", "polarity", "target", "category", "rating", "stars")
-LABEL_NAMES += ("score", "labels", "liked")
+TEXT_NAMES = (
+    *("text", "sentence", "review", "comment", "tweet", "content", "body", "phrase", "message"),
+    *("feedback", "review_text", "reviewtext", "review_body"),
+)
+LABEL_NAMES = (
+    *("label", "labels", "sentiment", "class", "polarity", "target", "category", "rating"),
+    *("stars", "score", "liked"),
+)
 JSONL_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _DELIMITERS = "\t,;|"
@@ -120,7 +124,7 @@ def records_table(
 
 
 def _as_text(value: object) -> str:
-    if value is None or value != value:  # noqa: PLR0124 (NaN marks a missing value)
+    if value is None or value != value:
         return ""
     text = json.dumps(value, default=str) if isinstance(value, dict | list | bool) else str(value)
     return text.encode(errors="replace").decode()  # JSON allows half a surrogate pair
@@ -157,7 +161,7 @@ def delimited_table(
     header: bool | None = None,
     at_hand: int = _SAMPLE_LINES,
 ) -> Table:
-    """The layout is judged from the first `at_hand` lines, so that a pipe need not wait for more."""
+    """The layout is judged from the first `at_hand` lines, so a pipe need not wait for more."""
     lines = iter(lines)
     head = list(islice(lines, min(at_hand, _SAMPLE_LINES)))
     known = {*TEXT_NAMES, *LABEL_NAMES, *(_key(name) for name in named if name)}

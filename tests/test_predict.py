@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from forests import chain
-from runs import SENTITREE, call, folder_of, latest_run, serving, started
+from runs import call, folder_of, latest_run, serving, started
 
 import sentitree
 from sentitree.inference.saved import BUNDLED
@@ -24,6 +24,7 @@ TEXTS = [
     "<script>document.title = 'x'</script> & https://a.example/b?c=1",
     "=1+1 \x1b[31mgood",
 ]
+LINES = "".join(f"{text}\n" for text in TEXTS)
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,7 @@ def model():
 
 @pytest.fixture
 def predict(cli):
-    def run(*flags, content="\n".join([*TEXTS, ""]), name="in.txt"):
+    def run(*flags, content=LINES, name="in.txt"):
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
         return cli("predict", name, *flags)
 

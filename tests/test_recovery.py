@@ -16,7 +16,6 @@ from runs import (
     SENTITREE,
     TINY,
     all_runs,
-    call,
     curve,
     folder_of,
     free_port,

@@ -89,7 +89,7 @@ def test_numeric_labels_sort_as_numbers():
 
 def test_ambiguous_columns_are_listed():
     content = written([("text", "label", "rating"), *((*row, 3) for row in ROWS)])
-    with pytest.raises(SentitreeError, match="'text', 'label', 'rating' with --data.label_column"):
+    with pytest.raises(SentitreeError, match="'text', 'label', 'rating' with --data"):
         read(content)
     assert read(content, label_column="LABEL") == read(content, label_column=2) == read(CLEAN)
 

@@ -81,8 +81,8 @@ class NodeCounts(Metric):
         folding = None if same else torch.tensor(correspondence(predicted, gold)).float()
         self.register_buffer("folding", folding, persistent=False)
         signs, gold_signs = polarities(predicted), polarities(gold)
-        sides = signs and gold_signs and torch.tensor([[s < 0, s > 0] for s in signs]).float()
-        self.register_buffer("sides", sides if gold_signs else None, persistent=False)
+        sides = torch.tensor([[sign < 0, sign > 0] for sign in signs or ()]).float()
+        self.register_buffer("sides", sides if signs and gold_signs else None, persistent=False)
         rows = [{-1: 0, 1: 1, 0: 2}[sign] for sign in (*(gold_signs or ()), 0)]
         self.register_buffer("gold_sides", torch.tensor(rows), persistent=False)
 

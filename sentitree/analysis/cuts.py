@@ -77,8 +77,8 @@ def cut_features(network: TreeNetwork, batch: TreeBatch, gold: Tensor | None = N
             class but neutral.
     """
     trees, vectors, _ = network(batch)
-    vectors = vectors.float()
     words = network.classify(vectors[: trees.num_leaves]).T.softmax(0, dtype=torch.float32)
+    vectors = vectors.float()
     signs = polarities(network.labels) or [1] * len(words)
     confidence = words[[index for index, sign in enumerate(signs) if sign]].amax(0)
     label_free = central_words(trees, confidence)

@@ -62,7 +62,7 @@ def periods_joining_words(trees: Iterable[Tree]) -> Rate:
 
 
 def negation(scored: Iterable[ScoredTree], signs: Sequence[int], side: int) -> Rate:
-    """Where a reverser joins a phrase whose gold polarity is `side`: is the result's polarity right?"""
+    """Where a reverser joins a phrase of gold polarity `side`: is the result's polarity right?"""
     return Rate.of(
         signs[probabilities[parent].argmax()] == signs[tree.labels[parent]]
         for tree, probabilities in scored

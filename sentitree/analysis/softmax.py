@@ -38,6 +38,6 @@ def fit_softmax(
             weight.grad = (log_probabilities.exp() - targets) @ inputs / len(inputs) + decay
             return (decay * weight).sum() / 2 - (log_probabilities * targets).sum() / len(inputs)
 
-        optimiser.step(objective)  # type: ignore[no-untyped-call]
+        optimiser.step(objective)
         unwhitened = whitening @ weight[:, :-1].T
         return unwhitened, weight[:, -1] - mean @ unwhitened

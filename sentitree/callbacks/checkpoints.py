@@ -45,7 +45,7 @@ class WholeFileIO(TorchCheckpointIO):
 
 
 class Checkpoints(Checkpoint):
-    """After each epoch, saves all training state as `last.ckpt`, and any better model as `best.ckpt`.
+    """After each epoch, saves the training state as `last.ckpt` and a better model as `best.ckpt`.
 
     Without a dev split, the latest model counts as the best.
     """

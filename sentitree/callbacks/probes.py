@@ -40,5 +40,5 @@ class TreeShapes(Analysis):
             )
         run.log_metrics({f"shape/{shape}": value for shape, value in accuracies.items()})
         run.log_table("probe/shapes", ("trees", "root accuracy"), accuracies.items())
-        points = {"root": {shape: (value, 0.0) for shape, value in accuracies.items()}}
+        points = {shape: (value, 0.0) for shape, value in accuracies.items()}
         run.log_figure("probe/shapes", figures.points_figure(points, "Test roots, on other trees"))

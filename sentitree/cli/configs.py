@@ -1,6 +1,8 @@
 """Shipped configs by name, and configs as flat keys."""
 
+import re
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +38,21 @@ def take_option(arguments: Sequence[str], *flags: str) -> tuple[list[str], list[
         else:
             raise SentitreeError(f"{flag} needs a value")
     return values, others
+
+
+def nulls_as_configs(arguments: Sequence[str]) -> list[str]:
+    """jsonargparse hands a nested flag's `null` on as the text "None". A config keeps it null."""
+    result: list[str] = []
+    for argument in arguments:
+        if argument == "null" and result and "=" not in result[-1]:
+            argument = f"{result.pop()}=null"
+        if match := re.fullmatch(r"--(model\.[\w.]+)=null", argument):
+            nested = reduce(
+                lambda value, key: f'{{"{key}": {value}}}', match[1].split(".")[::-1], "null"
+            )
+            argument = f"--config={nested}"
+        result.append(argument)
+    return result
 
 
 def flatten(value: Any, prefix: str = "") -> dict[str, Any]:

@@ -49,7 +49,7 @@ class Child:
 
 @dataclass
 class Plan:
-    """Args: published_curves: A paper's value for each curve and step, in percent."""
+    """`published_curves` has a paper's value for each curve and step, in percent."""
 
     rows: list[Row]
     seeds: list[int] = field(default_factory=list)

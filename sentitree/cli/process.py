@@ -1,4 +1,4 @@
-"""Settings for the whole process. A library must leave these alone, so only the command sets them."""
+"""Settings for the whole process. A library must not touch these, so only the command does."""
 
 import ctypes
 import os

@@ -1,7 +1,9 @@
 """A sweep's tables and figures, for the terminal and the parent run."""
 
+import math
 from collections.abc import Mapping, Sequence
 from statistics import mean, stdev
+from typing import NamedTuple
 
 from mlflow.entities import Run
 from rich import box
@@ -17,6 +19,17 @@ from sentitree.tracking.run import RunLogger
 Curve = dict[int, float]
 
 _MOST_PRINTED_STEPS = 10
+
+
+class _Series(NamedTuple):
+    """One column of a table: the same curve from several runs."""
+
+    heading: str
+    curves: list[Curve]
+    published: Curve
+
+    def at(self, step: int) -> list[float]:
+        return [curve[step] for curve in self.curves if step in curve]
 
 
 def _spread(values: Sequence[float]) -> float:
@@ -45,83 +58,63 @@ def _show(
 
 def report(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger) -> None:
     """`runs` are the finished children of each row."""
-    values = {
-        metric: {
-            name: found
-            for name, of_row in runs.items()
-            if (found := [r.data.metrics[metric] for r in of_row if metric in r.data.metrics])
+    _report_metrics(plan, runs, parent)
+    # Every kind of cut runs over the same sizes, so they share one table, as in the paper.
+    groups: dict[str, list[_Series]] = {}
+    for metric in plan.curves:
+        is_cut = metric.startswith("cut/")
+        curves = {
+            row: found
+            for row, of_row in runs.items()
+            if (found := [c for run in of_row if (c := parent.curve(metric, run.info.run_id))])
         }
-        for metric in plan.metrics
-    }
+        if metric == "cut/train_extract":  # each run supplies one point, whatever its row
+            curves = {"": [curve for found in curves.values() for curve in found]} if curves else {}
+        for row, found in curves.items():
+            kind = metric.removeprefix("cut/")
+            heading = row if not is_cut else kind if len(curves) == 1 else f"{row} {kind}"
+            series = _Series(heading, found, plan.published_curves.get(metric, {}))
+            groups.setdefault("cuts" if is_cut else metric, []).append(series)
+    for group, members in groups.items():
+        _report_curves(group, members, parent)
+
+
+def _report_metrics(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger) -> None:
+    def values(row: str, metric: str) -> list[float]:
+        return [run.data.metrics[metric] for run in runs[row] if metric in run.data.metrics]
+
     rows = [
         [row.name, str(len(runs[row.name]))]
-        + [_cell(values[m].get(row.name, []), row.published.get(m)) for m in plan.metrics]
+        + [_cell(values(row.name, metric), row.published.get(metric)) for metric in plan.metrics]
         for row in plan.rows
     ]
     _show(parent, "table", "mean ± sd (published)", ["", "runs", *plan.metrics], rows)
-    for metric, by_row in values.items():
-        if by_row and max(map(max, by_row.values())) <= 1:
-            points = {name: (mean(v), _spread(v)) for name, v in by_row.items()}
-            figure = figures.points_figure(
-                {metric: points}, f"{parent.run_name}: mean ± sd", metric
-            )
+    for metric in plan.metrics:
+        points = {row: (mean(v), _spread(v)) for row in runs if (v := values(row, metric))}
+        if len(points) > 1 and metric.endswith(("_acc", "_f1")):
+            figure = figures.points_figure(points, f"{parent.run_name}: mean ± sd", metric)
             parent.log_figure(metric.replace("/", "_"), figure)
 
-    curves = {
-        (metric, name): found
-        for metric in plan.curves
-        for name, of_row in runs.items()
-        if (found := [c for r in of_row if (c := parent.curve(metric, r.info.run_id))])
-    }
-    # Every kind of cut runs over the same sizes, so they share one table, as in the paper.
-    groups: dict[str, dict[tuple[str, str], list[Curve]]] = {}
-    for key, found in curves.items():
-        groups.setdefault("cuts" if key[0].startswith("cut/") else key[0], {})[key] = found
-    for group, members in groups.items():
-        _report_curves(plan, group, members, parent)
 
-
-def _report_curves(
-    plan: Plan, group: str, members: dict[tuple[str, str], list[Curve]], parent: RunLogger
-) -> None:
+def _report_curves(group: str, members: list[_Series], parent: RunLogger) -> None:
     are_cuts, name = group == "cuts", group.replace("/", "_")
-    headings = [
-        f"{row}: {metric.removeprefix('cut/')}" if are_cuts else row for metric, row in members
-    ]
-    steps = sorted({step for found in members.values() for curve in found for step in curve})
-    columns = [{s: [c[s] for c in found if s in c] for s in steps} for found in members.values()]
-    ticks = {step: SIZE_NAMES.get(step, str(step)) for step in steps} if are_cuts else None
-
+    steps = sorted({step for series in members for curve in series.curves for step in curve})
+    ticks = {step: SIZE_NAMES.get(step, str(step)) for step in steps} if are_cuts else {}
+    x_label = "length in words" if group.startswith("test/") else "step"
+    x_label = "level or window" if are_cuts else x_label
+    y_label = "accuracy" if are_cuts or "_acc" in group else group
     means, spreads = (
-        {
-            h: {s: of(v) for s, v in column.items() if v}
-            for h, column in zip(headings, columns, strict=True)
-        }
+        {s.heading: {step: of(s.at(step)) for step in steps if s.at(step)} for s in members}
         for of in (mean, _spread)
     )
-    x_label = (
-        "level or window size"
-        if are_cuts
-        else "length in words"
-        if "_acc" in group and group.startswith("test/")
-        else "step"
-    )
-    y_label = "accuracy" if are_cuts or "_acc" in group else group
     figure = figures.curves_figure(means, f"{group}: mean ± sd", x_label, y_label, ticks, spreads)
     parent.log_figure(name, figure)
 
-    published = [plan.published_curves.get(metric, {}) for metric, _ in members]
     rows = [
-        [(ticks or {}).get(step, str(step))]
-        + [
-            _cell(column[step], paper.get(step))
-            for column, paper in zip(columns, published, strict=True)
-        ]
-        for step in steps[:: 1 if are_cuts else -(-len(steps) // _MOST_PRINTED_STEPS)]
+        [ticks.get(step, str(step)), *(_cell(s.at(step), s.published.get(step)) for s in members)]
+        for step in steps[:: 1 if are_cuts else math.ceil(len(steps) / _MOST_PRINTED_STEPS)]
     ]
     if are_cuts:
-        paired = [
-            [c[1] - c[UNCUT] for c in found if {1, UNCUT} <= c.keys()] for found in members.values()
-        ]
+        paired = ([c[1] - c[UNCUT] for c in s.curves if {1, UNCUT} <= c.keys()] for s in members)
         rows.append(["1 − ∞, paired", *map(_cell, paired)])
-    _show(parent, name, group, [x_label, *headings], rows)
+    _show(parent, name, group, [x_label, *(series.heading for series in members)], rows)

@@ -12,13 +12,13 @@ from typing import Any, NoReturn
 
 import torch
 import yaml
+from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch import Callback, LightningModule, Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
-from lightning.pytorch.utilities.exceptions import MisconfigurationException
 
 from sentitree.callbacks import Analysis, Checkpoints, Progress
 from sentitree.cli import process
-from sentitree.cli.configs import find_config, flatten, take_option
+from sentitree.cli.configs import find_config, flatten, nulls_as_configs, take_option
 from sentitree.cli.stored import Stored
 from sentitree.cli.summary import print_summary
 from sentitree.data import Corpus, Custom
@@ -97,7 +97,11 @@ class TrainingCLI(LightningCLI):
             parser_kwargs={"prog": "sentitree"},
             subclass_mode_model=True,
             subclass_mode_data=True,
-            args=[command, *(f"--config={config}" for config in configs), *arguments],
+            args=[
+                command,
+                *(f"--config={config}" for config in configs),
+                *nulls_as_configs(arguments),
+            ],
             auto_configure_optimizers=False,
             load_from_checkpoint_support=False,
         )
@@ -145,7 +149,7 @@ class TrainingCLI(LightningCLI):
         settings, given = self._settings, self._get(self.config_init, "trainer")
         if given.logger is False or given.use_distributed_sampler:
             raise SentitreeError("--trainer.logger and use_distributed_sampler cannot be switched")
-        source = self._stored and self._stored.manifest.get("run_id")
+        source = self._stored.manifest.get("run_id") if self._stored else None
         resuming = self._command == "fit"
         tags = settings["tags"] | ({"source_run": source} if source and not resuming else {})
         self.run = RunLogger(
@@ -204,14 +208,15 @@ class TrainingCLI(LightningCLI):
         self.run.log_text("config.yaml", yaml.safe_dump(self._settings, sort_keys=False))
 
     def fit(self, **_: Any) -> None:
-        trainer, resume = self.trainer, self._stored and self._stored.path
+        trainer, resume = self.trainer, self._stored.path if self._stored else None
         with self._running():
             trainer.fit(self.model, datamodule=self.datamodule, ckpt_path=resume, weights_only=True)
             best = self.checkpoints.folder / BEST
             has_best = trainer.is_global_zero and self.checkpoints.best_epoch > 0
             if has_best:  # Lightning hands rank zero's weights to the other devices
                 self.model.load_state_dict(saved.read_checkpoint(best)["state_dict"])
-            splits, metrics = self.datamodule.splits, {}
+            splits = self.datamodule.splits
+            metrics: dict[str, float] = {}
             if splits.dev:
                 self.model.validation_prefix = "best_val"
                 metrics |= self._evaluate("validate")

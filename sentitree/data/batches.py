@@ -71,5 +71,5 @@ class Batches:
             order = order[np.lexsort((self._lengths[order], np.arange(len(order)) // size))]
         batches = [order[i : i + self.batch_size] for i in range(0, len(order), self.batch_size)]
         if self.by_length and self.seed is not None:
-            random.shuffle(batches)  # type: ignore[arg-type]
+            random.shuffle(batches)
         return batches

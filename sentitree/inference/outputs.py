@@ -22,7 +22,7 @@ def _each(results: Results, line: Callable[[Prediction], str]) -> Iterator[bytes
 def _summary(prediction: Prediction, palette: Sequence[Style], colour: bool) -> str:
     if prediction.probabilities is None:
         return ""
-    style = palette[prediction.probabilities.argmax()]
+    style = palette[int(prediction.probabilities.argmax())]
     width = max(len(other.label) for other in palette)
     label = painted(f"{printable(style.label):<{width}}", style, colour)
     unknown = f"  [{share:.0%} unknown words]" if (share := prediction.unknown_share) else ""

@@ -32,7 +32,7 @@ class Component(nn.Module):
                 spread = bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
                 self.init_args |= value if spread else {name: value}
 
-        cls.__init__ = recording  # type: ignore[method-assign]
+        cls.__init__ = recording  # type: ignore[method-assign,assignment]
 
 
 def describe(value: Any) -> Any:

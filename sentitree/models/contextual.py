@@ -124,14 +124,14 @@ class ContextualLeaves(Leaves):
             words = [as_written(word) for word in sentence]
             starts = list(accumulate((len(word) + 1 for word in words[:-1]), initial=0))
             encoding = self.tokeniser.encode(" ".join(words))
-            for window in (encoding, *encoding.overflowing):
+            for part in (encoding, *encoding.overflowing):
                 owners = [
                     batch.num_leaves if special else first_leaf + bisect_right(starts, end) - 1
                     for (_, end), special in zip(
-                        window.offsets, window.special_tokens_mask, strict=True
+                        part.offsets, part.special_tokens_mask, strict=True
                     )
                 ]
-                windows.append((torch.tensor(window.ids), torch.tensor(owners)))
+                windows.append((torch.tensor(part.ids), torch.tensor(owners)))
             first_leaf += len(words)
         passes: list[list[tuple[Tensor, Tensor]]] = [[]]
         for window in sorted(windows, key=lambda window: len(window[0])):

@@ -128,6 +128,7 @@ def compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None =
 
 
 def _compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None) -> Tensor:
+    function: type[torch.autograd.Function]
     # A subclass that replaces `forward` has a formula of its own, which only autograd knows.
     if isinstance(cell, DerivedCell) and type(cell).forward is DerivedCell.forward:
         function, weights = _DerivedLevels, cell.weights()

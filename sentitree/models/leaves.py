@@ -139,11 +139,7 @@ class WordTable(Leaves):
         self.register_buffer("rarity", rarity, persistent=False)
 
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
-        words = batch.words
-        if self.training and self.word_dropout:
-            chance = self.rarity.index_select(0, words)
-            words = words.masked_fill(torch.rand_like(chance) < chance, UNKNOWN)
-        distinct, rows = words.unique(return_inverse=True)
+        distinct, rows = self._with_unknowns(batch.words).unique(return_inverse=True)
         return self.dropout(self.look_up(distinct)), rows
 
     def look_up(self, words: Tensor) -> Tensor:
@@ -158,6 +154,14 @@ class WordTable(Leaves):
     def _base(self) -> Tensor:
         """The table that pretrained vectors go into."""
         return self.table
+
+    def _with_unknowns(self, words: Tensor) -> Tensor:
+        dropping = self.training and self.word_dropout
+        return words.masked_fill(self._dropped(words), UNKNOWN) if dropping else words
+
+    def _dropped(self, words: Tensor) -> Tensor:
+        chance = self.rarity.index_select(0, words)
+        return torch.rand_like(chance) < chance
 
     def _trained(self, words: Tensor) -> Tensor:
         return functional.embedding(words, self.table, sparse=self.sparse)
@@ -180,7 +184,10 @@ class WordTable(Leaves):
 
 
 class OffsetTable(WordTable):
-    """The autoencoder's words: a fixed table W, uniform in ±0.05 or pretrained, plus a learned L."""
+    """A fixed table W, uniform in ±0.05 or pretrained, plus a learned table L.
+
+    `word_dropout` drops only L, so a rare word is often seen as one that training never met.
+    """
 
     _use_learned = True
 
@@ -200,9 +207,17 @@ class OffsetTable(WordTable):
     def _base(self) -> Tensor:
         return self.fixed
 
+    def _with_unknowns(self, words: Tensor) -> Tensor:
+        return words
+
     def _trained(self, words: Tensor) -> Tensor:
         fixed = self.fixed.index_select(0, words)
-        return fixed + super()._trained(words) if self._use_learned else fixed
+        if not self._use_learned:
+            return fixed
+        learned = super()._trained(words)
+        if self.training and self.word_dropout:
+            learned = learned * ~self._dropped(words)[:, None]
+        return fixed + learned
 
     def _randomise(self) -> None:
         super()._randomise()

@@ -95,21 +95,16 @@ def distribution_figure(counts: NDArray[np.int64], labels: Sequence[str], title:
 
 
 def points_figure(
-    series: Mapping[str, Mapping[str, tuple[float, float]]], title: str, x_label: str = "accuracy"
+    points: Mapping[str, tuple[float, float]], title: str, x_label: str = "accuracy"
 ) -> Figure:
-    """A row for each name, and in it each series' mean and spread."""
+    """A row for each name, with its mean and spread."""
     figure, axes = _axes(title, x_label, "", left=0.24)
-    rows = list(dict.fromkeys(name for points in series.values() for name in points))
-    for (label, points), colour, marker in zip(series.items(), cycle(CATEGORICAL), cycle(_MARKERS)):
-        means, spreads = zip(*points.values(), strict=True)
-        ys = [rows.index(name) for name in points]
-        axes.errorbar(means, ys, xerr=spreads, fmt=marker, color=colour, capsize=3, label=label)
-        for mean, y in zip(means, ys, strict=True):
-            axes.text(mean, y - 0.14, f"{100 * mean:.1f}", ha="center", fontsize=9)
-    axes.set_yticks(range(len(rows)), list(map(_literal, rows)))
-    axes.set_ylim(len(rows) - 0.5, -0.6)
+    means, spreads = zip(*points.values(), strict=True)
+    axes.errorbar(means, range(len(points)), xerr=spreads, fmt="o", color=CATEGORICAL[0], capsize=3)
+    for row, mean in enumerate(means):
+        axes.text(mean, row - 0.14, f"{100 * mean:.1f}", ha="center", fontsize=9)
+    axes.set_yticks(range(len(points)), list(map(_literal, points)))
+    axes.set_ylim(len(points) - 0.5, -0.6)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x", alpha=0.3)
-    if len(series) > 1:
-        axes.legend(frameon=False)
     return figure

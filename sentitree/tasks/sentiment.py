@@ -23,7 +23,7 @@ def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
 
 
 class SentimentTask(Task):
-    """Attributes: tally: The counts of the latest validation or test."""
+    """`tally` holds the counts of the latest validation or test."""
 
     network: TreeNetwork
     tally: Tally

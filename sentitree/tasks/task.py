@@ -25,6 +25,8 @@ from sentitree.trees import TreeBatch
 
 MONITOR = "val/score"
 _STEPS_BETWEEN_CHECKS = 100
+# A config may name these and still be used with a cell or leaves that lack them.
+_BUILT_IN_PARTS = {"cell", "tensor", "leaf_layer", "table", "encoder", "projection"}
 
 
 class Task(LightningModule):
@@ -142,7 +144,7 @@ class Task(LightningModule):
         """Each parameter's value, for those that a key addresses."""
         parts = {name: name.split(".") for name, _ in self.network.named_parameters()}
         known = {part for path in parts.values() for part in path if not part.isdigit()}
-        if unknown := sorted(set(values) - known):
+        if unknown := sorted(set(values) - known - _BUILT_IN_PARTS):
             raise SentitreeError(
                 f"--model.{option} names {unknown[0]!r}, but the model's parts are "
                 + ", ".join(sorted(known))

@@ -4,8 +4,11 @@
 corpus draws its word boundaries.
 """
 
+import math
 import re
 import unicodedata
+from bisect import bisect_left
+from itertools import pairwise
 from typing import NamedTuple
 
 import sentencex
@@ -26,7 +29,8 @@ _WHOLE = [
 _PATTERNS = {
     "penn": [
         *_WHOLE,
-        rf"(?:\p{{L}}\.){{2,}}(?!{_LETTER})|(?:Mrs?|Ms|Dr|Jr|Sr|St|Inc|vs|etc)\.|[A-HJ-Z]\.(?= \p{{Lu}})",
+        rf"(?:\p{{L}}\.){{2,}}(?!{_LETTER})",
+        r"(?:Mrs?|Ms|Dr|Jr|Sr|St|Inc|vs|etc)\.|[A-HJ-Z]\.(?= \p{Lu})",
         rf"(?i:can(?=not\b)|gon(?=na\b)|wan(?=na\b)|got(?=ta\b))|{_NOT}|{_CLITIC}",
         rf"(?<!{_LETTER})['’]\d\ds",
         rf"(?:(?!{_NOT}){_LETTER})(?:(?!{_NOT}){_LETTER}|(?:[-/]|(?!{_CLITIC})['’])(?={_LETTER})"
@@ -38,8 +42,18 @@ _PATTERNS = {
 _TYPOGRAPHY = str.maketrans({"’": "'", "—": "--", "–": "--", "…": "..."})
 _SPELLINGS = {
     "penn": {
-        **{"(": "-LRB-", ")": "-RRB-", "[": "-LRB-", "]": "-RRB-", "{": "-LRB-", "}": "-RRB-"},
-        **{"“": "``", "”": "''", "‘": "`", ". . .": "...", "..": "...", "....": "..."},
+        "(": "-LRB-",
+        ")": "-RRB-",
+        "[": "-LRB-",
+        "]": "-RRB-",
+        "{": "-LRB-",
+        "}": "-RRB-",
+        "“": "``",
+        "”": "''",
+        "‘": "`",
+        ". . .": "...",
+        "..": "...",
+        "....": "...",
     },
     "mr": {"“": '"', "”": '"', "‘": "'"},
 }
@@ -55,7 +69,7 @@ class Sentence(NamedTuple):
 
 
 class Tokeniser:
-    """Args: convention: `penn` for SST (`ca n't`, `-LRB-`), or `mr` (`can't`, `(`)."""
+    """`convention` is `penn` for SST (`ca n't`, `-LRB-`), or `mr` (`can't`, `(`)."""
 
     def __init__(self, convention: str = "penn") -> None:
         self._is_penn = convention == "penn"
@@ -75,23 +89,19 @@ class Tokeniser:
         if not words:
             return []
         boundaries = sentencex.get_sentence_boundaries("en", _encodable(text))
-        ends = iter([boundary["end_index"] for boundary in boundaries[:-1]])
-        sentences, first, end = [], 0, next(ends, len(text))
-        cuts = []
-        if end < len(text):
-            for index, (start, _) in enumerate(offsets):
-                if start >= end:
-                    # Stray punctuation, or an emoticon, belongs to the sentence before it.
-                    if words[index][0].isalnum() or words[index] in ("``", "`", "-LRB-"):
-                        cuts.append(index)
-                        while end <= start:
-                            end = next(ends, len(text))
-        for last in (*cuts, len(words)):
-            pieces = -((first - last) // MAX_SENTENCE_WORDS)
-            for piece in range(pieces):
-                part = slice(*(first + (last - first) * p // pieces for p in (piece, piece + 1)))
-                sentences.append(Sentence(words[part], offsets[part]))
-            first = last
+        cuts = {0, len(words)}
+        index = 0
+        for boundary in boundaries[:-1]:
+            index = bisect_left(offsets, (boundary["end_index"], 0), index)
+            # Stray punctuation, or an emoticon, belongs to the sentence before it.
+            while index < len(words) and not _opens_sentence(words[index]):
+                index += 1
+            cuts.add(index)
+        sentences = []
+        for first, last in pairwise(sorted(cuts)):
+            pieces = math.ceil((last - first) / MAX_SENTENCE_WORDS)
+            bounds = (first + (last - first) * piece // pieces for piece in range(pieces + 1))
+            sentences += [Sentence(words[a:b], offsets[a:b]) for a, b in pairwise(bounds)]
         return sentences
 
     def _spell(self, word: str, text: str, start: int) -> str:
@@ -105,6 +115,10 @@ class Tokeniser:
                 return _OPENING_QUOTES[word]
             return "''" if word == '"' else word
         return self._spellings.get(word) or word.replace("/", "\\/").replace("*", "\\*")
+
+
+def _opens_sentence(word: str) -> bool:
+    return word[0].isalnum() or word in ("``", "`", "-LRB-", '"', "(")
 
 
 def _encodable(text: str) -> str:

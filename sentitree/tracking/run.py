@@ -73,7 +73,7 @@ class RunLogger(Logger):
 
     @property
     def version(self) -> str | None:
-        return self.run_id if rank_zero_only.rank == 0 else None
+        return self.run_id if getattr(rank_zero_only, "rank", 0) == 0 else None
 
     @contextmanager
     def held_open(self) -> Iterator[None]:

@@ -18,7 +18,7 @@ def shaped_trees(sentences: Sequence[Sequence[str]], shape: Shape, seed: int = 0
         "right": lambda start, _: start + 1,
         "random": lambda start, end: draw(start + 1, end),
     }[shape]
-    merges = []
+    merges: list[list[int]] = []
     for words in sentences:
         # Phrases are numbered downwards from the root, so parents end up after their children.
         phrases, top_down = [(0, len(words))] if len(words) > 1 else [], []

@@ -1,0 +1,64 @@
+"""Leaves from a Hugging Face encoder."""
+
+import shutil
+import sys
+
+import pytest
+import torch
+from corpora import treebank
+from forests import LABELS
+from runs import latest_run
+
+from sentitree.errors import SentitreeError
+from sentitree.models import ContextualLeaves, TreeNetwork, VecAvgCell
+from sentitree.text.encoders import encoder_vectors
+from sentitree.trees import shaped_trees
+
+SMALLEST = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def contextual(name):
+    network = TreeNetwork(VecAvgCell(4), ContextualLeaves(name))
+    network.initialise([["good"]], LABELS)
+    network.eval()
+    return network, lambda *sentences: network.leaf_states(
+        network.collate(shaped_trees(sentences, "left"))
+    )
+
+
+def test_a_word_is_the_mean_of_its_pieces(encoder):
+    network, leaves_of = contextual(encoder)
+    ids = torch.tensor([network.leaves.tokeniser.encode("the abc film").ids])
+    states = network.leaves.encoder(ids).last_hidden_state[0]
+    expected = network.leaves.projection(torch.stack([states[1], states[2:5].mean(0), states[5]]))
+    torch.testing.assert_close(leaves_of(["good"] * 9, ["the", "abc", "film"])[9:], expected)
+
+
+def test_a_sentence_longer_than_the_window_is_read_to_its_end(encoder):
+    _, leaves_of = contextual(encoder)
+    first, second = (leaves_of(["the"] * 40 + [last]) for last in ("film", "good"))
+    torch.testing.assert_close(first[:30], second[:30])
+    assert not torch.allclose(first[-1], second[-1])
+
+
+def test_static_vectors_are_derived_once_whatever_else_is_cached(encoder):
+    first = encoder_vectors(encoder, ["zebra"], 4)
+    encoder_vectors(encoder, ["yak", "zebra"], 4)
+    shutil.rmtree(encoder)
+    again = encoder_vectors(encoder, ["zebra"], 4)
+    assert {"zebra", "unseen"} <= set(first.words) == set(again.words)
+    torch.testing.assert_close(first.values, again.values)
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(SentitreeError, match="`encoders` extra"):
+        contextual("any")
+
+
+@pytest.mark.network
+def test_a_real_encoder_is_fine_tuned(cli):
+    flags = [f"--model.leaves.name={SMALLEST}", "--model.leaves.words=null", "--analyses=[]"]
+    flags += ["--trainer.precision=32", "--trainer.max_epochs=4", "--data.batch_size=8"]
+    cli("fit", "--config=sst_roberta", f"--data.path={treebank()}", *flags)
+    assert latest_run().data.metrics["test/node_acc"] > 0.75

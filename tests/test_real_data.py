@@ -1,0 +1,66 @@
+"""The real corpora. SENTITREE_DATA names a folder with sst/, mr/, samples/ and vectors/."""
+
+import pytest
+from runs import latest_run
+
+from sentitree.data import MR, SST, Custom
+from sentitree.text.vectors import read_vectors
+from sentitree.trees import read_trees, write_tree
+
+pytestmark = pytest.mark.real_data
+
+
+@pytest.mark.parametrize(("name", "nodes"), [("train", 318_582), ("dev", 41_447), ("test", 82_600)])
+def test_sst_round_trips_byte_for_byte(data, name, nodes):
+    path = data / "sst" / f"{name}.txt"
+    trees = read_trees(path, 5)
+    assert sum(len(tree.nodes) for tree in trees) == nodes
+    assert "".join(f"{write_tree(tree)}\n" for tree in trees).encode() == path.read_bytes()
+
+
+def test_sizes(data):
+    binary, hub = SST(path=data / "sst").source.binary(), MR("hub", path=data / "mr").source
+    assert [len(part) for part in (binary.train, binary.dev, binary.test)] == [6920, 872, 1821]
+    assert [len(part) for part in (hub.train, hub.dev, hub.test)] == [8530, 1066, 1066]
+    yelp = Custom(path=data / "samples" / "yelp_labelled.txt").source
+    assert (yelp.labels, len(yelp.train + yelp.dev + yelp.test)) == (("0", "1"), 1000)
+    assert read_vectors(data / "vectors" / "glove.6B.50d.sst-mr.txt.gz").values.shape[1] == 50
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "gum-nasa.ptb",
+        "sst-revised-dev-binary.txt",
+        "sst-revised-multiline.txt",
+        "sst-revised-nary.txt",
+    ],
+)
+def test_other_peoples_trees(cli, data, name):
+    path = data / "samples" / name
+    trees = sum(line.startswith("(") for line in path.read_text("utf-8").splitlines())
+    assert len(cli("predict", path).splitlines()) == len(read_trees(path)) == trees
+
+
+def test_rn3_learns_sst(cli, data):
+    cli("fit", "--config=sst_rn3", f"--data.path={data}/sst", "--trainer.max_epochs=6")
+    metrics = latest_run().data.metrics
+    assert metrics["test/root_acc"] > 0.43
+    assert metrics["test/node_acc"] > 0.805
+
+
+def test_the_autoencoder_learns_mr(cli, data):
+    cli("fit", "--config=mr_best", f"--data.path={data}/mr", "--analyses=[]")
+    assert latest_run().data.metrics["test/root_acc"] > 0.75
+
+
+def test_the_bundled_model_on_parsed_sentences(cli, data):
+    cli("test", f"--data.path={data}/sst", "--data.shape=parsed")
+    metrics = latest_run().data.metrics
+    assert metrics["test/root_acc"] >= 0.47
+    assert metrics["test/binary_root_acc"] >= 0.85
+
+
+def test_custom_learns_restaurant_reviews(cli, data):
+    cli("fit", "--config=custom", f"--data.path={data}/samples/yelp_labelled.txt", "--analyses=[]")
+    assert latest_run().data.metrics["test/root_acc"] > 0.83
