@@ -8,7 +8,7 @@ model:
   init_args:
     cell:
       class_path: TreeLSTMCell
-      init_args: {dim: 64}
+      init_args: {dim: 96}
     leaves:
       class_path: WordTable
       init_args: {dropout: 0.3, init_std: 0.1}

@@ -13,11 +13,13 @@ model:
       init_args: {dropout: 0.5, word_dropout: 0.25}
     optimizer:
       class_path: sentitree.tasks.RowAdagrad
-      init_args: {lr: 0.03}
-    rates: {leaves: 0.1, tensor: 0.003}
-    l2: {cell: 1.0e-4, classifier: 1.0e-4}
+      init_args: {lr: 0.04}
+    rates: {leaves: 0.15, tensor: 0.002}
+    warmup: 0.02
+    root_weight: 3
+    l2: {cell: 1.0e-2, classifier: 1.0e-4}
 trainer:
-  max_epochs: 12
+  max_epochs: 14
   callbacks:
     - class_path: MovingAverage
 analyses: [Accuracy, Phrases, Probes]

@@ -7,18 +7,19 @@ model:
   init_args:
     cell:
       class_path: TreeLSTMCell
-      init_args: {dim: 150}
+      init_args: {dim: 100}
     leaves:
       class_path: WordTable
-      init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 300, dropout: 0.5}
+      init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 300, dropout: 0.4}
     dropout: 0.2
+    root_weight: 4
     optimizer:
       class_path: sentitree.tasks.RowAdagrad
       init_args: {lr: 0.05}
-    rates: {leaves: 0.05}
-    l2: {cell: 1.0e-4, classifier: 1.0e-4}
+    rates: {leaves: 0.02}
+    l2: {cell: 1.0e-3, leaf_layer: 1.0e-3, classifier: 1.0e-4}
 trainer:
-  max_epochs: 10
+  max_epochs: 6
   callbacks:
     - class_path: MovingAverage
 analyses: [Accuracy, Phrases, Probes, TreeShapes]

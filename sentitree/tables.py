@@ -262,6 +262,7 @@ def _header(rows: list[Row], width: int, known: set[str], header: bool | None) -
         if known & set(names):
             return row
         short = all(len(n) <= 40 and n.count("_") < 4 and not _numeric(n) for n in names)
+        short = short and not any(name.endswith((".", "!")) for name in names)
         over_labels = any(len(v) <= len(below) / 4 or all(map(_numeric, v)) for v in columns)
         if not full_rows and (header or (short and over_labels)):
             likely = row

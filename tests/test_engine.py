@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from forests import assert_same_gradients, chain, forests, random_forest, tree_network
+from forests import assert_same_gradients, built, chain, forests, random_forest, tree_network
 from hypothesis import given
 from torch import nn
 
@@ -17,6 +17,7 @@ from sentitree.models import (
     VecAvgCell,
     engine,
 )
+from sentitree.tasks import TreeClassifier
 from sentitree.trees import parse_trees
 
 DIM = 4
@@ -170,6 +171,18 @@ def test_the_level_loop_never_reads_from_the_device(case):
     leaves = network.leaf_states(batch).detach().to("meta").requires_grad_()
     network.cell.to("meta").encode(leaves, batch.to("meta")).sum().backward()
     assert leaves.grad.is_meta
+
+
+@given(trees=forests)
+def test_the_fused_loss_equals_cross_entropy(either_library, trees):
+    task = TreeClassifier(RNNCell(DIM), root_weight=3)
+    network = built(task.network, trees)
+    batch = network.collate(trees)
+    losses = nn.functional.cross_entropy(
+        network(batch).logits, batch.labels, ignore_index=-1, reduction="none"
+    )
+    expected = losses.sum() + 2 * losses[batch.roots].sum()
+    assert_same_gradients(network, task.loss(batch) / 7, expected / 7)
 
 
 def test_a_cell_of_the_wrong_width_is_named():

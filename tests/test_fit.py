@@ -159,6 +159,14 @@ def test_rows_that_repeat_in_a_sparse_gradient_are_summed():
     torch.testing.assert_close(tables[0].weight, tables[1].weight)
 
 
+def test_adagrad_steps_on_a_device_other_than_the_cpu():
+    weight = torch.nn.Parameter(torch.ones(3, device="meta"))
+    optimiser, version = RowAdagrad([weight]), weight._version
+    weight.grad = torch.ones_like(weight)
+    optimiser.step()
+    assert weight._version > version
+
+
 def test_a_users_own_cell_as_the_docs_show_it(cli, tmp_path, monkeypatch):
     page = (Path(__file__).parent.parent / "docs" / "models.md").read_text()
     Path("my_cells.py").write_text(page.split("```python\n")[1].split("```")[0])
@@ -175,6 +183,11 @@ def test_a_users_own_cell_as_the_docs_show_it(cli, tmp_path, monkeypatch):
 def test_variations_learn(cli, flags):
     cli("fit", "--config=demo", "--analyses=[]", "--trainer.max_epochs=3", *flags)
     assert latest_run().data.metrics["test/root_acc"] > 0.45
+
+
+def test_a_fast_dev_run(cli):
+    assert "done in" in cli("fit", "--config=demo", "--trainer.fast_dev_run=true")
+    assert not list(Path("mlruns").glob("*/*.ckpt"))
 
 
 def test_a_chain_of_5000_levels_trains(cli):

@@ -52,7 +52,7 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, number):
     sentitree.load(last.with_name("best.ckpt"))
 
     epochs = torch.load(last, weights_only=True)["epoch"] + 3
-    cli("fit", f"--ckpt_path={last}", f"--trainer.max_epochs={epochs}")
+    cli("fit", "--ckpt_path=last.ckpt", f"--trainer.max_epochs={epochs}")
     cli("fit", *NOISY, f"--trainer.max_epochs={epochs}")
     resumed, unbroken = all_runs()
     assert resumed.info.status == "FINISHED"

@@ -100,10 +100,15 @@ def test_ambiguous_columns_are_listed():
         (CLEAN + "good, really,positive\n", "data.csv", "data.csv:22: 3 fields, not 2"),
         (CLEAN + '"never closed,positive\nmore,negative\n', "data.csv", "data.csv:22: unbalanced"),
         ('{"text": "a", "label": 1}\n{"text"\n', "data.jsonl", "data.jsonl:2: not JSON"),
+        (
+            CLEAN + "a fine film,postive\n",
+            "data.csv",
+            "data.csv:22: the label 'postive' occurs only",
+        ),
         ("\n\n", "data.csv", "holds no rows"),
         ("not parquet", "data.parquet", "cannot be read as Parquet"),
     ],
-    ids=["comma", "quote", "json", "empty", "parquet"],
+    ids=["comma", "quote", "json", "typo", "empty", "parquet"],
 )
 def test_bad_rows_are_located(content, name, message):
     with pytest.raises(SentitreeError, match=message):
@@ -111,7 +116,7 @@ def test_bad_rows_are_located(content, name, message):
 
 
 def test_rows_that_are_left_out_are_reported(caplog):
-    assert read(CLEAN + "no label here,\n,positive\n") == read(CLEAN)
+    assert read(CLEAN + "no label here,N/A\n,positive\n") == read(CLEAN)
     assert "left out 1 rows with no label (line 22)" in caplog.text
     assert "left out 1 rows with no text (line 23)" in caplog.text
 

@@ -74,10 +74,9 @@ class Checkpoints(Checkpoint):
         self.best_score = trainer.strategy.broadcast(self.best_score)
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        score = trainer.callback_metrics.get(MONITOR)
-        if score is None or score > self.best_score:
-            self.best_score = -math.inf if score is None else float(score)
-            self.best_epoch = trainer.current_epoch + 1
+        score = float(trainer.callback_metrics.get(MONITOR, -math.inf))
+        if score > self.best_score or self.best_score == -math.inf:
+            self.best_score, self.best_epoch = score, trainer.current_epoch + 1
             trainer.save_checkpoint(self.folder / BEST, weights_only=True)
         trainer.save_checkpoint(self.folder / LAST, weights_only=False)
 

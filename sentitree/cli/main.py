@@ -78,6 +78,7 @@ def prepare_process() -> None:
     process.tune()
     process.raise_on_sigterm()
     sys.path.append(os.getcwd())  # noqa: PTH109 (so that `class_path` finds a user's own module)
+    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
     log = logging.getLogger("sentitree")

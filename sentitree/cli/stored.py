@@ -34,7 +34,8 @@ class Stored:
         if name is None:
             return None
         path = locate(name)
-        path = path if Path(name).expanduser().exists() else path.with_name(LAST)
+        if path.parent.name == name:  # a run id
+            path = path.with_name(LAST)
         checkpoint = read_checkpoint(path)
         if "optimizer_states" not in checkpoint:
             raise SentitreeError(

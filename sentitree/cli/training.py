@@ -30,6 +30,7 @@ from sentitree.tracking.locate import BEST, LAST
 from sentitree.tracking.run import RunLogger
 
 _TRAINER_DEFAULTS = {
+    "accelerator": "cuda" if torch.cuda.is_available() else "cpu",
     "devices": 1,
     "max_epochs": 20,
     "num_sanity_val_steps": 0,
@@ -149,6 +150,8 @@ class TrainingCLI(LightningCLI):
         settings, given = self._settings, self._get(self.config_init, "trainer")
         if given.logger is False or given.use_distributed_sampler:
             raise SentitreeError("--trainer.logger and use_distributed_sampler cannot be switched")
+        if given.precision in ("16-true", "bf16-true"):
+            raise SentitreeError("weights need 32 bits; use --trainer.precision bf16-mixed")
         source = self._stored.manifest.get("run_id") if self._stored else None
         resuming = self._command == "fit"
         tags = settings["tags"] | ({"source_run": source} if source and not resuming else {})
@@ -158,7 +161,8 @@ class TrainingCLI(LightningCLI):
         self.checkpoints = Checkpoints()
         callbacks = [*_listed(given.callbacks), _Session(self)]
         callbacks += [Progress()] if given.enable_progress_bar is not False else []
-        callbacks += [self.checkpoints] if given.enable_checkpointing is not False else []
+        if given.enable_checkpointing is not False and not given.fast_dev_run:
+            callbacks.append(self.checkpoints)
         loggers = [self.run, *_listed(given.logger)]
         return super().instantiate_trainer(callbacks=callbacks, logger=loggers, **kwargs)
 
@@ -233,7 +237,7 @@ class TrainingCLI(LightningCLI):
     validate = test
 
     def _evaluate(self, stage: str) -> dict[str, float]:
-        if stage == "test":
+        if stage == "test" and not self._settings["trainer"]["fast_dev_run"]:
             # They join only now, since Lightning calls on every callback at every training step.
             self.trainer.callbacks.extend(self._get(self.config_init, "analyses"))  # type: ignore[attr-defined]
         getattr(self.trainer, stage)(self.model, datamodule=self.datamodule, verbose=False)

@@ -53,8 +53,9 @@ class Custom(Corpus):
     def hold_nothing_back(self, split: str) -> None:
         """For scoring a model that has never seen this data: without such a split, use it all."""
         own = self._own_splits
-        trees = own[split] or own.train + own.dev + own.test
-        self.source = replace(own, train=[], dev=trees, test=trees)
+        everything = own.train + own.dev + own.test
+        parts: dict[str, Any] = {"train": [], "dev": [], "test": [], split: everything}
+        self.source = own if own[split] else replace(own, **parts)
 
     @cached_property
     def _own_splits(self) -> Splits:

@@ -2,6 +2,8 @@
 
 import logging
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -13,7 +15,7 @@ from sentitree.files import line_blocks, open_binary
 from sentitree.labels import FIVE_CLASSES, TWO_CLASSES, valences
 from sentitree.tables import JSONL_SUFFIXES, Table, read_table
 from sentitree.text.tokeniser import Tokeniser
-from sentitree.trees import NO_LABEL, Tree, read_trees
+from sentitree.trees import Tree, read_trees
 from sentitree.trees.brackets import MAX_CLASSES, MAX_WORDS, starts_with_tree
 
 log = logging.getLogger(__name__)
@@ -25,7 +27,11 @@ SPLIT_OF = {
 }
 _TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", *JSONL_SUFFIXES)
 _SUFFIXES = ("", ".txt", ".ptb", ".mrg", ".tree", ".trees", *_TABLE_SUFFIXES)
-_NUMBER = re.compile(r"[-+]?\d{1,9}([.,]\d+)?")
+_NUMBER = re.compile(r"[-+]?\d{1,9}([.,]\d+)?(e[-+]?\d\d?)?")
+_MISSING = re.compile(
+    r"n/?a|nan|null|-|\?|#n/a|#[a-z/0]+[!?]"
+)  # as spreadsheets and pandas write it
+_ROWS_TO_SPOT_A_STRAY = 20
 
 
 @dataclass(frozen=True)
@@ -89,13 +95,14 @@ def read_files(
 def read_tables(tables: Mapping[str, Table], columns: Columns, tokenisation: str) -> Splits:
     tokenise = Tokeniser(tokenisation).tokens
     parts = {name: _examples(table, columns, tokenise) for name, table in tables.items()}
-    names = {label for examples in parts.values() for _, label in examples} - {""}
+    names = Counter(label for examples in parts.values() for _, label in examples)
     if all(_NUMBER.fullmatch(name) for name in names):
         labels = sorted(names, key=float)
     else:
         labels = sorted(names)
         labels = [name for _, name in sorted(zip(valences(labels) or labels, labels, strict=True))]
-    index = {name: i for i, name in enumerate(labels)} | {"": NO_LABEL}
+    index = {name: i for i, name in enumerate(labels)}
+    log.info("Labels: %s", ", ".join(f"{name!r} ({names[name]:,} rows)" for name in labels[:20]))
 
     def trees(examples: list[tuple[list[str], str]]) -> list[Tree]:
         sentences = [words for words, _ in examples]
@@ -112,7 +119,8 @@ def _examples(
 ) -> list[tuple[list[str], str]]:
     text_at = table.text_column(columns.text, "--data.text_column")
     label_at = table.label_column(columns.label, "--data.label_column", text_at)
-    examples, labels = [], set()
+    examples = []
+    lines_of: dict[str, list[int]] = {}
     skipped: dict[str, list[int]] = {"text": [], "label": []}
     for line, cells in table.rows:
         if not cells:
@@ -120,12 +128,12 @@ def _examples(
         words, label = tokenise(cells[text_at])[0], _label_name(cells[label_at])
         if len(words) > MAX_WORDS:
             raise located(table.source, line, f"a text of more than {MAX_WORDS:,} words")
-        labels.add(label)
-        if len(labels) > MAX_CLASSES:
+        if len(lines_of) > MAX_CLASSES:
             cause = f"more than {MAX_CLASSES} different labels; check --data.label_column"
             raise located(table.source, line, cause)
         if words and label:
             examples.append((words, label))
+            lines_of.setdefault(label, []).append(line)
         else:
             skipped["label" if words else "text"].append(line)
     for missing, lines in skipped.items():
@@ -140,11 +148,24 @@ def _examples(
             )
     if not examples:
         raise SentitreeError(f"{table.source}: has no row with both a text and a label")
+    _refuse_stray_label(table, lines_of)
     return examples
 
 
+def _refuse_stray_label(table: Table, lines_of: dict[str, list[int]]) -> None:
+    """A typo or a row of totals would otherwise turn a sentiment task into one of arbitrary classes."""
+    usual = sorted(label for label, lines in lines_of.items() if len(lines) > 1)
+    enough = sum(map(len, lines_of.values())) >= _ROWS_TO_SPOT_A_STRAY
+    if enough and len(usual) > 1 and valences(usual) and not valences(sorted(lines_of)):
+        label, (line,) = next(item for item in lines_of.items() if item[0] not in usual)
+        cause = f"the label {label[:40]!r} occurs only here, among {', '.join(usual)}"
+        raise located(table.source, line, cause)
+
+
 def _label_name(cell: str) -> str:
-    name = " ".join(cell.split()).casefold()
+    name = " ".join(unicodedata.normalize("NFKC", cell).split()).casefold().removesuffix(".")
+    if _MISSING.fullmatch(name):
+        return ""
     return f"{float(name.replace(',', '.')):.10g}" if _NUMBER.fullmatch(name) else name
 
 

@@ -40,7 +40,7 @@ def manifest(network: Network) -> dict[str, Any]:
 def allocate(network: Network, saved: Mapping[str, Any]) -> None:
     """Give a network the vocabulary, labels and shapes of a manifest."""
     network.tokenisation = saved["tokenisation"]
-    network.allocate(Vocabulary(**saved["vocabulary"]), saved["labels"], saved["assets"])
+    network.allocate(Vocabulary.from_dict(saved["vocabulary"]), saved["labels"], saved["assets"])
 
 
 def read_checkpoint(path: str | Path) -> dict[str, Any]:

@@ -109,7 +109,7 @@ class WordTable(Leaves):
             key = vocabulary.normalise(word)
             if key == word or key not in rows:  # "good" is a better source than "Good"
                 rows[key] = row
-        vocabulary = vocabulary.extended(rows)
+        vocabulary = vocabulary.extended(filter(None, rows))
         self.allocate(vocabulary, {"dim": vectors.values.shape[1]})
         self._randomise()
         source = torch.tensor([rows.get(word, -1) for word in ["", *vocabulary.words]])

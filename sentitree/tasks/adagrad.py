@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.optim import Optimizer
+from torch.optim.adagrad import adagrad
 
 
 class RowAdagrad(Optimizer):
@@ -61,8 +62,10 @@ class RowAdagrad(Optimizer):
             gradients.append(gradient.contiguous())
         if weights:
             # The step count only feeds a rate decay, which is off.
-            steps = [weights[0].new_ones((), dtype=torch.float32)] * len(weights)
-            torch._fused_adagrad_(
+            steps = list(torch.ones(len(weights)).unbind())
+            # Every supported torch has the fused kernel for a CPU, but not for a GPU.
+            update = torch._fused_adagrad_ if weights[0].is_cpu else adagrad
+            update(
                 *(weights, gradients, sums, steps),
                 lr=group["lr"],
                 lr_decay=0.0,

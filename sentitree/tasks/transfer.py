@@ -21,7 +21,7 @@ def copy_matching(source: Network, target: Network) -> None:
     own = ("leaves.table", "leaves.untrained", "leaves.fixed", "leaves.pair", "leaves.words.")
     shared = [name for name in ours if not name.startswith((*own, "classifier.", "sentence_"))]
     if not same_kind or any(n not in theirs or theirs[n].shape != ours[n].shape for n in shared):
-        log.info("Starting from its word vectors alone, since that model's cell is different")
+        log.info("Not copying the starting model's cell, which is of another kind or size")
         return
     for name in shared:
         ours[name].copy_(theirs[name])

@@ -82,4 +82,10 @@ class Vocabulary:
         return np.fromiter(map(index.__getitem__, words), dtype=np.int64, count=len(words))
 
     def as_dict(self) -> dict[str, Any]:
-        return {"words": self.words, "counts": self.counts, "lowercase": self.lowercase}
+        """The words go in one string: a long list would take a checkpoint seconds to load."""
+        return {"words": "\n".join(self.words), "counts": self.counts, "lowercase": self.lowercase}
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "Vocabulary":
+        words = saved["words"].split("\n") if saved["words"] else []
+        return cls(words, saved["counts"], saved["lowercase"])

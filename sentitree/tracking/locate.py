@@ -34,10 +34,15 @@ def printable_uri() -> str:
 
 
 def locate(model: str | os.PathLike[str]) -> Path:
-    """A path as it is, or the best checkpoint of the run with this id."""
+    """A path as it is, the store's only file of that name, or the best checkpoint of a run id."""
     path = Path(model).expanduser()
     if path.exists():
         return path
+    if str(model) in (BEST, LAST) and (found := list(store_folder().glob(f"*/{model}"))):
+        if len(found) == 1:
+            return found[0]
+        latest = max(found, key=lambda file: file.stat().st_mtime)
+        raise SentitreeError(f"{len(found)} runs have a {model}; the latest is {latest}")
     if not re.fullmatch(r"[0-9a-f]{32}", str(model)):
         raise SentitreeError(f"{model}: no such checkpoint, exported folder or run id")
     best = run_folder(str(model)) / BEST
