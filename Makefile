@@ -1,5 +1,6 @@
 PYTHON ?= python3
-DATA ?= data
+# A folder that holds sst/. Without one, the benchmark gets SST from the hub.
+DATA ?= $(or $(SENTITREE_DATA),$(wildcard ../shared/data))
 BIN := .venv/bin
 
 .PHONY: install demo test lint bench
@@ -30,4 +31,4 @@ lint: install
 	touch $@
 
 bench: install .peers/.installed
-	$(BIN)/python benchmarks/training.py --data $(DATA)/sst --peer-python .peers/bin/python $(ARGS)
+	$(BIN)/python benchmarks/training.py $(if $(DATA),--data $(DATA)/sst) --peer-python .peers/bin/python $(ARGS)

@@ -26,11 +26,12 @@ import numpy as np  # noqa: E402
 import reference  # noqa: E402
 import torch  # noqa: E402
 
+from sentitree.data import SST  # noqa: E402
 from sentitree.inference.saved import load_network  # noqa: E402
 from sentitree.tasks import RowAdagrad, TreeClassifier  # noqa: E402
 from sentitree.tasks.threads import set_threads  # noqa: E402
 from sentitree.tracking.run import RunLogger  # noqa: E402
-from sentitree.trees import collate, read_trees  # noqa: E402
+from sentitree.trees import collate, write_tree  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
 THREADS = torch.get_num_threads()
@@ -115,14 +116,17 @@ def peer(python, script, model, options, losses, *flags):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=lambda path: Path(path).resolve(), required=True)
+    parser.add_argument(
+        "--data", type=lambda path: Path(path).resolve(), help="SST; else the hub's"
+    )
     parser.add_argument("--peer-python", type=os.path.abspath, help="a Python that has DyNet")
     parser.add_argument("--models", nargs="+", default=["rnn", "rn3", "rntn", "treelstm"])
     parser.add_argument("--batch-sizes", nargs="+", type=int, default=[25, 256])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--device", default="cpu", choices=("cpu", "cuda"))
     options = parser.parse_args()
-    train, dev = (read_trees(options.data / f"{name}.txt") for name in ("train", "dev"))
+    splits = SST(path=options.data).source
+    train, dev = splits.train, splits.dev
     peers = {"per-node": (sys.executable, "peer_per_node.py")}
     if options.peer_python:
         peers["DyNet"] = (options.peer_python, "peer_dynet.py")
@@ -130,6 +134,10 @@ def main():
     print("| Trees a second | sentitree | " + " | ".join(peers) + " | Ratio to the fastest |")
     print("|---" * (3 + len(peers)) + "|")
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        options.data = Path(scratch)  # in the plain notation that the peers read
+        for name in ("train", "dev", "test"):
+            lines = "".join(f"{write_tree(tree)}\n" for tree in splits[name])
+            Path(f"{name}.txt").write_text(lines, "utf-8")
         for model in options.models:
             network, losses = starting_point(model, options, train, dev)
             rates = defaultdict(lambda: defaultdict(list))

@@ -10,7 +10,7 @@ model:
       init_args: {dim: 100}
     leaves:
       class_path: WordTable
-      init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 300, dropout: 0.4}
+      init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 300, whiten: 0.6, dropout: 0.4}
     dropout: 0.2
     root_weight: 4
     optimizer:
@@ -19,7 +19,7 @@ model:
     rates: {leaves: 0.02}
     l2: {cell: 1.0e-3, leaf_layer: 1.0e-3, classifier: 1.0e-4}
 trainer:
-  max_epochs: 6
+  max_epochs: 8
   callbacks:
     - class_path: MovingAverage
 analyses: [Accuracy, Phrases, Probes, TreeShapes]

@@ -132,6 +132,25 @@ def test_the_same_seed_gives_the_same_weights(cli):
     assert not torch.equal(first["network.cell.matrix"], other["network.cell.matrix"])
 
 
+def test_a_tasks_own_steps_equal_lightnings(cli):
+    flags = [
+        "--config=sst_rn3",
+        f"--data.path={treebank()}",
+        "--analyses=[]",
+        "--trainer.max_epochs=3",
+    ]
+    flags += ["--data.batch_size=4"]
+    cli("fit", *flags)
+    cli("fit", *flags, "--trainer.callbacks+=LearningRateMonitor")
+    own, lightnings = (
+        torch.load(folder_of(r) / "last.ckpt", weights_only=True) for r in all_runs()
+    )
+    assert own["loops"]["fit_loop"]["epoch_loop.batch_progress"]["total"]["completed"] == 3
+    assert lightnings["loops"]["fit_loop"]["epoch_loop.batch_progress"]["total"]["completed"] == 69
+    assert own["global_step"] == lightnings["global_step"]
+    torch.testing.assert_close(own["state_dict"], lightnings["state_dict"], rtol=0, atol=0)
+
+
 def test_sparse_adagrad_and_l2_equal_torchs_own(cli):
     flags = [*QUICK, "--trainer.precision=64"]
     cli("fit", *flags)

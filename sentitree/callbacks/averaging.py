@@ -3,11 +3,13 @@
 from typing import Any
 
 import torch
-from lightning.pytorch import Callback, LightningModule, Trainer
+from lightning.pytorch import LightningModule, Trainer
 from torch import Tensor
 
+from sentitree.tasks.steps import StepListener
 
-class MovingAverage(Callback):
+
+class MovingAverage(StepListener):
     """Evaluates and saves a moving average of the trained weights, while training goes on without.
 
     Lightning's own callback copies the whole model, frozen word vectors included, at each update.
@@ -19,16 +21,17 @@ class MovingAverage(Callback):
 
     def __init__(self, horizon: int = 500, every: int = 20) -> None:
         self.horizon, self.every = horizon, every
-        self._updates = 0
+        self._steps = self._updates = 0
         # The average while the model trains, and the raw weights while the average is in use.
         self._aside: list[Tensor] = []
         self._in_use = False
 
-    def on_train_batch_start(self, trainer: Trainer, pl_module: LightningModule, *_: Any) -> None:
+    def on_step(self, module: LightningModule) -> None:
         if self._in_use:
-            self._swap(pl_module)
-        elif trainer.global_step % self.every == 0 and trainer.global_step:
-            self._update(pl_module)
+            self._swap(module)
+        elif self._steps % self.every == 0 and self._steps:
+            self._update(module)
+        self._steps += 1
 
     def on_validation_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if trainer.state.fn == "fit" and not trainer.sanity_checking:
@@ -59,8 +62,13 @@ class MovingAverage(Callback):
         self._in_use = not self._in_use
 
     def state_dict(self) -> dict[str, Any]:
-        return {"updates": self._updates, "aside": self._aside, "in_use": self._in_use}
+        return {
+            "steps": self._steps,
+            "updates": self._updates,
+            "aside": self._aside,
+            "in_use": self._in_use,
+        }
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self._updates, self._in_use = state_dict["updates"], state_dict["in_use"]
-        self._aside = state_dict["aside"]
+        self._steps, self._aside = state_dict["steps"], state_dict["aside"]

@@ -8,10 +8,11 @@ from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.callbacks import ProgressBar
 from tqdm import tqdm
 
+from sentitree.tasks.steps import StepListener
 from sentitree.tasks.task import Task
 
 
-class Progress(ProgressBar):
+class Progress(ProgressBar, StepListener):
     """Also logs `train/seconds`: the time that an epoch's steps took, collation included."""
 
     def __init__(self) -> None:
@@ -27,23 +28,33 @@ class Progress(ProgressBar):
         self._enabled = False
 
     def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        assert isinstance(pl_module, Task)
+        steps = self.total_train_batches
+        if not (pl_module.automatic_optimization or pl_module.full_batch):
+            steps = pl_module.corpus.batches_per_epoch
         self._bar = tqdm(
             desc=f"epoch {trainer.current_epoch + 1}",
-            total=self.total_train_batches,
+            total=steps,
             leave=False,
             disable=None if self._enabled else True,
         )
-        self._started = time.perf_counter()
+        self._started, self._seconds = time.perf_counter(), 0.0
 
-    def on_train_batch_end(self, *_: Any, **__: Any) -> None:
+    def on_step(self, module: LightningModule) -> None:
         self._bar.update()
-        self._seconds = time.perf_counter() - self._started
+
+    def on_validation_start(self, *_: Any, **__: Any) -> None:
+        self._seconds += time.perf_counter() - self._started
+
+    def on_validation_end(self, *_: Any, **__: Any) -> None:
+        self._started = time.perf_counter()
 
     def on_objective(self, iteration: int, loss: float) -> None:
         self._bar.set_postfix_str(f"iteration {iteration}, loss {loss:.4f}")
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         assert isinstance(pl_module, Task)
+        self._seconds += time.perf_counter() - self._started
         self._bar.close()
         pl_module.report("train", {"seconds": self._seconds})
         loss = pl_module.mean_loss()  # every device takes part in this

@@ -73,3 +73,18 @@ class Batches:
         if self.by_length and self.seed is not None:
             random.shuffle(batches)
         return batches
+
+
+class WholeEpoch:
+    """A loader of one item, which is all the batches, for a task that steps through them itself."""
+
+    batch_sampler = None
+
+    def __init__(self, batches: Batches) -> None:
+        self.sampler = batches
+
+    def __len__(self) -> int:
+        return 1
+
+    def __iter__(self) -> Iterator[Batches]:
+        yield self.sampler

@@ -1,14 +1,14 @@
 """What every data module shares: tree shapes, label sets and batches."""
 
+import math
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from lightning.pytorch import LightningDataModule
 
-from sentitree.data.batches import Batches
+from sentitree.data.batches import Batches, WholeEpoch
 from sentitree.data.splits import NAMES, Splits, sentence_trees
 from sentitree.errors import SentitreeError
 from sentitree.files import read_lines
@@ -16,7 +16,7 @@ from sentitree.inference.saved import load_parser
 from sentitree.labels import correspondence
 from sentitree.models import Network
 from sentitree.text.tokeniser import Tokeniser
-from sentitree.trees import NO_LABEL, Shape, Tree, TreeBatch, shaped_trees
+from sentitree.trees import NO_LABEL, Shape, Tree, shaped_trees
 
 
 def reshaped(
@@ -118,11 +118,16 @@ class Corpus(LightningDataModule):
         """All of the trees, whatever the number of devices."""
         return Batches(trees, self._network.vocabulary, self.eval_batch_size)
 
-    def train_dataloader(self) -> Iterable[TreeBatch] | list[Batches]:
+    @property
+    def batches_per_epoch(self) -> int:
+        return math.ceil(len(self.splits.train) / self.batch_size)
+
+    def train_dataloader(self) -> Batches | WholeEpoch:
         assert self.trainer is not None
-        if getattr(self.trainer.lightning_module, "full_batch", False):
-            return _OneStep(self._share("train", self.batch_size))
-        return self._share("train", self.batch_size, int(os.environ.get("PL_GLOBAL_SEED", "0")))
+        task = self.trainer.lightning_module
+        seed = None if task.full_batch else int(os.environ.get("PL_GLOBAL_SEED", "0"))
+        batches = self._share("train", self.batch_size, seed)
+        return batches if task.automatic_optimization else WholeEpoch(batches)
 
     def val_dataloader(self) -> Batches | list[Batches]:
         return self._share("dev", self.eval_batch_size) if self.splits.dev else []
@@ -151,19 +156,6 @@ class Corpus(LightningDataModule):
         if not sentences:
             raise SentitreeError(f"{self.unlabelled}: holds no sentences")
         return sentence_trees(sentences, [NO_LABEL] * len(sentences))
-
-
-class _OneStep:
-    """An epoch of a single step, whose batch is all the chunks."""
-
-    def __init__(self, chunks: Batches) -> None:
-        self._chunks = chunks
-
-    def __len__(self) -> int:
-        return 1
-
-    def __iter__(self) -> Any:
-        yield self._chunks
 
 
 def _aligned(splits: Splits, labels: tuple[str, ...]) -> Splits:

@@ -153,7 +153,7 @@ def _examples(
 
 
 def _refuse_stray_label(table: Table, lines_of: dict[str, list[int]]) -> None:
-    """A typo or a row of totals would otherwise turn a sentiment task into one of arbitrary classes."""
+    """A typo or a row of totals would otherwise become a class of its own."""
     usual = sorted(label for label, lines in lines_of.items() if len(lines) > 1)
     enough = sum(map(len, lines_of.values())) >= _ROWS_TO_SPOT_A_STRAY
     if enough and len(usual) > 1 and valences(usual) and not valences(sorted(lines_of)):

@@ -17,6 +17,8 @@ Array = Any  # a Tensor or an ndarray, and the same kind throughout one formula
 
 NUMPY_ON_CPU = True  # tests turn this off, to run the path that a GPU takes
 
+_ZERO = np.zeros((), np.float32)  # a Python number would be converted anew at each call
+
 
 def lend(tensor: Tensor) -> Array:
     """The same memory, outside autograd, as the kind of array that is fastest on its device."""
@@ -66,4 +68,4 @@ def tanh(x: Array) -> Array:
 
 
 def relu(x: Array) -> Array:
-    return np.maximum(x, 0) if isinstance(x, np.ndarray) else x.relu()
+    return np.maximum(x, _ZERO) if isinstance(x, np.ndarray) else x.relu()

@@ -5,7 +5,7 @@ the whole ascent is a single autograd node, and a tree of any depth costs time l
 """
 
 from collections.abc import Callable, Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import torch
@@ -122,7 +122,10 @@ def compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None =
     """
     # Rounding errors would pile up along a tree, so the levels run in at least single precision.
     precision = torch.promote_types(leaves.dtype, torch.float32)
-    leaves, drive = leaves.to(precision), drive if drive is None else drive.to(precision)
+    if leaves.dtype != precision:
+        leaves = leaves.to(precision)
+    if drive is not None:
+        drive = drive.to(precision)
     with full_precision(leaves):
         return _compose(cell, leaves, batch, drive)
 
@@ -143,12 +146,11 @@ def _compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None)
 
 def _blocks(batch: TreeBatch) -> list[slice]:
     """The inner nodes, a level at a time. A CPU takes a wide level in parts that fit its cache."""
-    most = _ROWS_PER_BLOCK if batch.words.is_cpu else batch.num_leaves
-    return [
-        slice(first, min(first + most, end))
-        for start, end in pairwise(accumulate(batch.level_sizes[1:], initial=0))
-        for first in range(start, end, most)
-    ]
+    bounds = list(accumulate(batch.level_sizes[1:], initial=0))
+    if batch.words.is_cpu and max(batch.level_sizes[1:]) > _ROWS_PER_BLOCK:
+        levels = pairwise(bounds)
+        bounds = [*chain(*(range(start, end, _ROWS_PER_BLOCK) for start, end in levels)), bounds[-1]]
+    return list(map(slice, bounds, bounds[1:]))
 
 
 def _ascend(

@@ -67,6 +67,8 @@ class WordTable(Leaves):
         dim: Width; the cell's by default. Wider pretrained vectors are cut to it by PCA.
         vectors: A GloVe, word2vec or fastText text file, or `hf:NAME` to derive vectors from a
             Hugging Face encoder.
+        whiten: Spreads pretrained vectors' information evenly over their components. 0 only
+            rotates them, and 1 also gives every direction the same variance.
         tune: Whether training changes the vectors.
         dropout: On the vectors' components.
         word_dropout: With value a, a word seen c times becomes unknown with chance a / (a + c).
@@ -81,6 +83,7 @@ class WordTable(Leaves):
         self,
         dim: int | None = None,
         vectors: str | None = None,
+        whiten: float | None = None,
         tune: bool = True,
         dropout: float = 0.0,
         word_dropout: float = 0.0,
@@ -91,7 +94,7 @@ class WordTable(Leaves):
         super().__init__()
         self.wanted_dim, self.vectors, self.tune, self.init_std = dim, vectors, tune, init_std
         self.word_dropout, self.lowercase, self.min_count = word_dropout, lowercase, min_count
-        self.dropout = Dropout(dropout)
+        self.whiten, self.dropout = whiten, Dropout(dropout)
         self.sparse = False  # set by training, where the optimiser can take sparse gradients
 
     def initialise(
@@ -104,6 +107,8 @@ class WordTable(Leaves):
             self._randomise()
             return vocabulary
 
+        if self.whiten is not None:
+            vectors = vectors.evened(self.whiten)
         rows: dict[str, int] = {}
         for row, word in enumerate(vectors.words):
             key = vocabulary.normalise(word)

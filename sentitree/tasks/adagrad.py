@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.optim import Optimizer
 from torch.optim.adagrad import adagrad
+
+_UNUSED_STEP_COUNT = torch.ones(())  # it only feeds a rate decay, which is off
 
 
 class RowAdagrad(Optimizer):
@@ -46,27 +50,25 @@ class RowAdagrad(Optimizer):
 
     def _step_group(self, group: dict[str, Any]) -> None:
         weights, gradients, sums = [], [], []
-        gathered: list[tuple[Tensor, Tensor, Tensor]] = []
+        gathered = []
         for weight in group["params"]:
-            gradient, total = weight.grad, self.state[weight]["sum"]
+            gradient, tensors = weight.grad, [weight, self.state[weight]["sum"]]
             if gradient is None:
                 continue
-            tensors = [weight, total]
             if gradient.is_sparse:
                 rows, gradient = _distinct_rows(gradient)
-                parts = [tensor.index_select(0, rows) for tensor in tensors]
-                gathered += zip(tensors, [rows, rows], parts, strict=True)
-                tensors = parts
+                for index, tensor in enumerate(tensors):
+                    whole = tensor.detach().numpy()
+                    gathered.append((whole, rows, part := whole.take(rows, 0)))
+                    tensors[index] = torch.from_numpy(part)
             weights.append(tensors[0])
             sums.append(tensors[1])
             gradients.append(gradient.contiguous())
         if weights:
-            # The step count only feeds a rate decay, which is off.
-            steps = list(torch.ones(len(weights)).unbind())
             # Every supported torch has the fused kernel for a CPU, but not for a GPU.
             update = torch._fused_adagrad_ if weights[0].is_cpu else adagrad
             update(
-                *(weights, gradients, sums, steps),
+                *(weights, gradients, sums, [_UNUSED_STEP_COUNT] * len(weights)),
                 lr=group["lr"],
                 lr_decay=0.0,
                 weight_decay=0.0,
@@ -74,11 +76,12 @@ class RowAdagrad(Optimizer):
                 maximize=False,
             )
         for whole, rows, part in gathered:
-            whole.index_copy_(0, rows, part)
+            whole[rows] = part
 
 
-def _distinct_rows(gradient: Tensor) -> tuple[Tensor, Tensor]:
-    rows = gradient._indices()[0].numpy()  # sparse gradients are asked for on the CPU only
+def _distinct_rows(gradient: Tensor) -> tuple[NDArray[np.int64], Tensor]:
+    rows = gradient._indices().numpy()[0]  # sparse gradients are asked for on the CPU only
     if not (rows[1:] > rows[:-1]).all():
         gradient = gradient.coalesce()
-    return gradient._indices()[0], gradient._values()
+        rows = gradient._indices().numpy()[0]
+    return rows, gradient._values()

@@ -19,7 +19,7 @@ from sentitree.inference import saved
 from sentitree.models import Network, WordTable
 from sentitree.models.component import rebuild
 from sentitree.tasks.adagrad import RowAdagrad
-from sentitree.tasks.threads import in_parallel
+from sentitree.tasks.steps import StepListener, full_gradient, listeners, needs_lightnings_steps
 from sentitree.tasks.transfer import copy_matching
 from sentitree.trees import TreeBatch
 
@@ -63,6 +63,7 @@ class Task(LightningModule):
         self._optimizer_type = type(self.make_optimizer([nn.Parameter(torch.zeros(1))]))
         self.full_batch = issubclass(self._optimizer_type, LBFGS)
         self.automatic_optimization = not self.full_batch
+        self._listeners: list[StepListener] = []
         self._penalised: list[tuple[nn.Parameter, float]] = []
         self._losses: list[Tensor] = []
         self.validation_prefix = "val"
@@ -91,6 +92,12 @@ class Task(LightningModule):
 
     def setup(self, stage: str) -> None:
         self.prepare(self.corpus)
+        if stage == "fit":
+            # Manual optimisation takes a whole epoch as its batch.
+            self.automatic_optimization = not self.full_batch and (
+                self.make_scheduler is not None or needs_lightnings_steps(self.trainer)
+            )
+            self._listeners = listeners(self.trainer)
 
     def prepare(self, corpus: Corpus) -> None:
         """Size the network for the corpus, unless a checkpoint has done so."""
@@ -129,6 +136,7 @@ class Task(LightningModule):
             scheduler = self.make_scheduler(optimizer)
         elif self.warmup is not None:
             total = self.trainer.estimated_stepping_batches
+            total *= 1 if self.automatic_optimization else self.corpus.batches_per_epoch
             rise = max(1, self.warmup * total)
             scheduler = torch.optim.lr_scheduler.LambdaLR(
                 optimizer, lambda step: max(0, min((step + 1) / rise, (total - step) / total))
@@ -172,14 +180,39 @@ class Task(LightningModule):
         self._losses.clear()
 
     def training_step(self, batch: TreeBatch | Batches, index: int) -> Tensor | None:
-        if isinstance(batch, Batches):
+        if isinstance(batch, TreeBatch):
+            return self._step_loss(batch)
+        if self.full_batch:
             self._step_on_everything(batch)
-            return None
+        else:
+            self._step_through(batch)
+        return None
+
+    def _step_loss(self, batch: TreeBatch) -> Tensor:
+        for listener in self._listeners:
+            listener.on_step(self)
         loss = self.loss(batch) * batch.weight
         self._losses.append(loss.detach())
         if len(self._losses) % _STEPS_BETWEEN_CHECKS == 0:
             self.mean_loss()
         return loss
+
+    def _step_through(self, batches: Batches) -> None:
+        """What Lightning's loop would do, without its calls on every callback at every step."""
+        (optimizer,), schedules, device = (
+            self.trainer.optimizers,
+            self.trainer.lr_scheduler_configs,
+            self.device,
+        )
+        for batch in batches:
+            optimizer.zero_grad()
+            self._step_loss(batch.to(device)).backward()
+            self._penalise()
+            optimizer.step()
+            for schedule in schedules:
+                schedule.scheduler.step()
+        counter = self.trainer.fit_loop.epoch_loop.manual_optimization.optim_step_progress
+        counter.total.completed += len(batches)  # this is `trainer.global_step`
 
     def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
         if not self.full_batch:
@@ -193,35 +226,25 @@ class Task(LightningModule):
     def _step_on_everything(self, chunks: Batches) -> None:
         optimizer: Any = self.optimizers()
         parameters = optimizer.param_groups[0]["params"]
-        progress = optimizer.state[parameters[0]]
         by_iteration: dict[int, float] = {}
 
-        def differentiate(chunk: TreeBatch) -> tuple[Tensor, tuple[Tensor | None, ...]]:
-            loss = self.loss(chunk.to(self.device)) * bool(chunk.weight) / len(chunks.trees)
-            return loss.detach(), torch.autograd.grad(loss, parameters, allow_unused=True)
-
         def objective() -> Tensor:
-            for parameter in parameters:
-                parameter.grad = torch.zeros_like(parameter)
-            total = torch.zeros((), device=self.device, dtype=torch.float64)
-            for loss, gradients in in_parallel(differentiate, chunks, self._chunks_are_independent):
-                total += loss
-                for parameter, gradient in zip(parameters, gradients, strict=True):
-                    if gradient is not None:
-                        parameter.grad += gradient
-            # The line search reads the loss, so the devices must agree on it to stay in step.
-            if self.trainer.world_size > 1:
-                for tensor in (total, *(parameter.grad for parameter in parameters)):
-                    torch.distributed.all_reduce(tensor)
+            loss = full_gradient(self, chunks, parameters, self._chunks_are_independent)
             self._penalise()
-            total += sum(l2 / 2 * p.detach().square().sum() for p, l2 in self._penalised)
-            iteration = progress.get("n_iter", 0)
-            by_iteration[iteration] = min(float(total), by_iteration.get(iteration, math.inf))
-            self._losses = [total.new_tensor(by_iteration[iteration])]
+            loss += sum(l2 / 2 * p.detach().square().sum() for p, l2 in self._penalised)
+            iteration = optimizer.state[parameters[0]].get("n_iter", 0)
+            # Of the points that the line search tries, it keeps the lowest.
+            lowest = by_iteration[iteration] = min(
+                float(loss), by_iteration.get(iteration, math.inf)
+            )
+            self._losses = [loss.new_tensor(lowest)]
             self.mean_loss()
-            self.on_objective(iteration, by_iteration[iteration])
-            return total
+            for listener in self._listeners:
+                listener.on_objective(iteration, lowest)
+            return loss
 
+        for listener in self._listeners:
+            listener.on_step(self)
         optimizer.step(objective)
         for logger in self.loggers:
             for iteration, loss in list(by_iteration.items())[bool(self.current_epoch) :]:
@@ -231,11 +254,6 @@ class Task(LightningModule):
     def _chunks_are_independent(self) -> bool:
         """Whether threads can share the chunks and still give the same result each time."""
         return False
-
-    def on_objective(self, iteration: int, loss: float) -> None:
-        for callback in self.trainer.callbacks:  # type: ignore[attr-defined]
-            if hasattr(callback, "on_objective"):
-                callback.on_objective(iteration, loss)
 
     def mean_loss(self) -> float:
         """Over this epoch's steps and all devices. Reading it makes a GPU wait, so it is rare."""

@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 # Multiplications for each tree node in a batch, below which a further thread costs more in waking
 # and waiting than it saves.
-_WORK_PER_THREAD = 1_000_000
+_WORK_PER_THREAD = 2_000_000
 
 
 def useful_threads(network: Network, batch_size: int, available: int) -> int:

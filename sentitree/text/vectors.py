@@ -13,6 +13,8 @@ from torch import Tensor
 from sentitree.errors import SentitreeError, located
 from sentitree.files import line_blocks, open_binary
 
+_BASIS_WORDS = 50_000  # files list the commonest words first
+
 
 @dataclass(frozen=True)
 class WordVectors:
@@ -21,7 +23,7 @@ class WordVectors:
     words: list[str]
     values: Tensor
 
-    def reduced(self, dim: int | None, basis: slice = slice(50_000)) -> "WordVectors":
+    def reduced(self, dim: int | None, basis: slice = slice(_BASIS_WORDS)) -> "WordVectors":
         """The first `dim` principal components of the words in `basis`, if that is fewer."""
         if dim is None or dim >= self.values.shape[1]:
             return self
@@ -29,6 +31,19 @@ class WordVectors:
         axes = torch.linalg.eigh(sample.T.cov()).eigenvectors.flip(1)[:, :dim]
         axes = axes * axes[0].sign()  # an eigenvector's sign is otherwise up to the library
         return WordVectors(self.words, (self.values - sample.mean(0).float()) @ axes.float())
+
+    def evened(self, power: float) -> "WordVectors":
+        """Each principal axis is shrunk by its spread to this power, and then all are mixed.
+
+        After PCA a few components hold most of what a word means, and dropout wipes that out.
+        """
+        variances, axes = torch.linalg.eigh(self.values[:_BASIS_WORDS].double().T.cov())
+        noise = torch.randn(
+            axes.shape, generator=torch.Generator().manual_seed(0), dtype=axes.dtype
+        )
+        scaling = axes * variances.clamp(min=1e-6 * variances.max()) ** (-power / 2) @ axes.T
+        values = self.values @ (scaling @ torch.linalg.qr(noise).Q).float()
+        return WordVectors(self.words, values * self.values.norm() / values.norm())
 
 
 def read_vectors(path: str | Path) -> WordVectors:
