@@ -97,7 +97,7 @@ def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
 
 
 def test_the_autoencoder_logs_its_analyses(cli):
-    Path("extra.txt").write_text("An entirely unlabelled line. And another.\n")
+    Path("extra.txt").write_text("An unlabelled line. Unlabelled too.\n")
     flags = [
         "--data.unlabelled=extra.txt",
         "--trainer.max_epochs=2",

@@ -4,7 +4,7 @@ curves: [cut/extract, cut/subtree_label_free, cut/window_label_free]
 rows:
   - name: RN3
     config: [sst_rn3, cuts]
-    seeds: [0, 1, 2, 3, 4]
+    seeds: [0, 1, 2]
   - name: RAE
     config: mr_rae
     seeds: [0, 1, 2]

@@ -53,7 +53,8 @@ class Stored:
             config = {k: v for k, v in config.items() if k in ("model", "data", "analyses", "name")}
             config["trainer"] = {"precision": precision}
             config["name"] = f"{command} of {config.get('name') or self.path.name}"
-            config["data"] = _data_for(config.get("data"), data_path)
+            data = _data_for(config.get("data"), data_path)
+            config["data"] = data | {"init_args": data.get("init_args", {}) | {"unlabelled": None}}
         return json.dumps(config)
 
     def refuse_overrides(self, command: str, config: dict[str, Any]) -> None:

@@ -36,7 +36,6 @@ _TRAINER_DEFAULTS = {
     "num_sanity_val_steps": 0,
     "enable_model_summary": False,
     "use_distributed_sampler": False,
-    "inference_mode": False,  # the autoencoder fits its classifier as validation begins
 }
 
 

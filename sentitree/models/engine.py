@@ -149,7 +149,10 @@ def _blocks(batch: TreeBatch) -> list[slice]:
     bounds = list(accumulate(batch.level_sizes[1:], initial=0))
     if batch.words.is_cpu and max(batch.level_sizes[1:]) > _ROWS_PER_BLOCK:
         levels = pairwise(bounds)
-        bounds = [*chain(*(range(start, end, _ROWS_PER_BLOCK) for start, end in levels)), bounds[-1]]
+        bounds = [
+            *chain(*(range(start, end, _ROWS_PER_BLOCK) for start, end in levels)),
+            bounds[-1],
+        ]
     return list(map(slice, bounds, bounds[1:]))
 
 

@@ -19,14 +19,13 @@ from sentitree.inference import saved
 from sentitree.models import Network, WordTable
 from sentitree.models.component import rebuild
 from sentitree.tasks.adagrad import RowAdagrad
+from sentitree.tasks.optimisers import by_part, parameter_groups, rise_and_fall, schedule
 from sentitree.tasks.steps import StepListener, full_gradient, listeners, needs_lightnings_steps
 from sentitree.tasks.transfer import copy_matching
 from sentitree.trees import TreeBatch
 
 MONITOR = "val/score"
 _STEPS_BETWEEN_CHECKS = 100
-# A config may name these and still be used with a cell or leaves that lack them.
-_BUILT_IN_PARTS = {"cell", "tensor", "leaf_layer", "table", "encoder", "projection"}
 
 
 class Task(LightningModule):
@@ -114,50 +113,29 @@ class Task(LightningModule):
         if start is not None:
             copy_matching(start, self.network)
         for option in ("rates", "l2"):
-            self._spread(getattr(self, option), option)  # so that a typo is refused at once
+            by_part(
+                self.network, getattr(self, option), option
+            )  # so that a typo is refused at once
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         return ()
 
     def configure_optimizers(self) -> Any:
-        trained = {n: p for n, p in self.network.named_parameters() if p.requires_grad}
-        rates, l2 = self._spread(self.rates, "rates"), self._spread(self.l2, "l2")
-        self._penalised = [(p, l2[n]) for n, p in trained.items() if l2.get(n) and p.ndim > 1]
+        rates, l2 = by_part(self.network, self.rates, "rates"), by_part(self.network, self.l2, "l2")
+        self._penalised = [(p, strength) for p, strength in l2.items() if strength and p.ndim > 1]
         self._choose_sparsity()
         if self.full_batch:
-            return self.make_optimizer(list(trained.values()))
-        groups: dict[float | None, list[nn.Parameter]] = {}
-        for name, parameter in trained.items():
-            groups.setdefault(rates.get(name), []).append(parameter)
-        optimizer = self.make_optimizer(
-            [{"params": ps} | ({} if lr is None else {"lr": lr}) for lr, ps in groups.items()]
-        )
+            return self.make_optimizer(list(rates))
+        optimizer = self.make_optimizer(parameter_groups(rates))
         if self.make_scheduler is not None:
-            scheduler = self.make_scheduler(optimizer)
+            scheduler: object = self.make_scheduler(optimizer)
         elif self.warmup is not None:
             total = self.trainer.estimated_stepping_batches
             total *= 1 if self.automatic_optimization else self.corpus.batches_per_epoch
-            rise = max(1, self.warmup * total)
-            scheduler = torch.optim.lr_scheduler.LambdaLR(
-                optimizer, lambda step: max(0, min((step + 1) / rise, (total - step) / total))
-            )
+            scheduler = rise_and_fall(optimizer, self.warmup, total)
         else:
             return optimizer
-        schedule = {"scheduler": scheduler, "interval": "step"}
-        if isinstance(scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau):
-            schedule |= {"interval": "epoch", "monitor": getattr(scheduler, "monitor", "val/loss")}
-        return {"optimizer": optimizer, "lr_scheduler": schedule}
-
-    def _spread(self, values: Mapping[str, float], option: str) -> dict[str, float]:
-        """Each parameter's value, for those that a key addresses."""
-        parts = {name: name.split(".") for name, _ in self.network.named_parameters()}
-        known = {part for path in parts.values() for part in path if not part.isdigit()}
-        if unknown := sorted(set(values) - known - _BUILT_IN_PARTS):
-            raise SentitreeError(
-                f"--model.{option} names {unknown[0]!r}, but the model's parts are "
-                + ", ".join(sorted(known))
-            )
-        return {n: values[part] for n, path in parts.items() for part in path if part in values}
+        return {"optimizer": optimizer, "lr_scheduler": schedule(scheduler)}
 
     def _choose_sparsity(self) -> None:
         """Sparse word gradients give the same update, but nothing else in torch accepts them."""
@@ -199,18 +177,15 @@ class Task(LightningModule):
 
     def _step_through(self, batches: Batches) -> None:
         """What Lightning's loop would do, without its calls on every callback at every step."""
-        (optimizer,), schedules, device = (
-            self.trainer.optimizers,
-            self.trainer.lr_scheduler_configs,
-            self.device,
-        )
+        (optimizer,), device = self.trainer.optimizers, self.device
+        schedulers = [config.scheduler for config in self.trainer.lr_scheduler_configs]
         for batch in batches:
             optimizer.zero_grad()
             self._step_loss(batch.to(device)).backward()
             self._penalise()
             optimizer.step()
-            for schedule in schedules:
-                schedule.scheduler.step()
+            for scheduler in schedulers:
+                scheduler.step()
         counter = self.trainer.fit_loop.epoch_loop.manual_optimization.optim_step_progress
         counter.total.completed += len(batches)  # this is `trainer.global_step`
 

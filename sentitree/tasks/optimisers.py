@@ -1,0 +1,52 @@
+"""Learning rates and penalties by part of the model, and schedules."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from torch import nn
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LambdaLR, LRScheduler, ReduceLROnPlateau
+
+from sentitree.errors import SentitreeError
+
+# A config may name these and still be used with a cell or leaves that lack them.
+_BUILT_IN_PARTS = {"cell", "tensor", "leaf_layer", "table", "encoder", "projection"}
+
+
+def by_part(
+    network: nn.Module, values: Mapping[str, float], option: str
+) -> dict[nn.Parameter, float | None]:
+    """Each trained parameter's value: that of the last part of its name that has one."""
+    paths = {parameter: name.split(".") for name, parameter in network.named_parameters()}
+    known = {part for path in paths.values() for part in path if not part.isdigit()}
+    if unknown := sorted(set(values) - known - _BUILT_IN_PARTS):
+        parts = ", ".join(sorted(known))
+        raise SentitreeError(f"--model.{option} names {unknown[0]!r}, but the parts are {parts}")
+    return {
+        parameter: next((values[part] for part in reversed(path) if part in values), None)
+        for parameter, path in paths.items()
+        if parameter.requires_grad
+    }
+
+
+def parameter_groups(rates: Mapping[nn.Parameter, float | None]) -> list[dict[str, Any]]:
+    groups: dict[float | None, list[nn.Parameter]] = {}
+    for parameter, rate in rates.items():
+        groups.setdefault(rate, []).append(parameter)
+    return [{"params": ps} | ({} if lr is None else {"lr": lr}) for lr, ps in groups.items()]
+
+
+def rise_and_fall(optimizer: Optimizer, warmup: float, total: float) -> LRScheduler:
+    """The rate rises linearly over the share `warmup` of `total` steps, then falls to zero."""
+    if not 0 < total < float("inf"):
+        raise SentitreeError("--model.warmup needs a fixed number of epochs or steps")
+    rise = max(1, warmup * total)
+    return LambdaLR(optimizer, lambda step: max(0, min((step + 1) / rise, (total - step) / total)))
+
+
+def schedule(scheduler: Any) -> dict[str, Any]:
+    """As Lightning wants it: stepped at each update, unless it watches a metric."""
+    if isinstance(scheduler, ReduceLROnPlateau):
+        monitor = getattr(scheduler, "monitor", "val/loss")
+        return {"scheduler": scheduler, "interval": "epoch", "monitor": monitor}
+    return {"scheduler": scheduler, "interval": "step"}
