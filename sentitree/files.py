@@ -14,7 +14,7 @@ from sentitree.errors import SentitreeError, located
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 MAX_LINE_CHARACTERS = 10_000_000
-_BLOCK_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 18
 
 
 def open_binary(path: str | Path) -> io.BufferedReader:
@@ -60,7 +60,7 @@ def line_blocks(
 
 
 def _detect(block: bytes, source: object) -> str:
-    encoding = chardet.detect(block, include_encodings=ENCODINGS)["encoding"]
+    encoding = chardet.detect(block, max_bytes=len(block), include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise SentitreeError(f"{source}: not text in UTF-8, UTF-16 or Windows-1252")
     return encoding

@@ -15,7 +15,6 @@ from sentitree.models import (
     RNTNCell,
     TreeLSTMCell,
     VecAvgCell,
-    engine,
 )
 from sentitree.tasks import TreeClassifier
 from sentitree.trees import parse_trees
@@ -147,7 +146,7 @@ def test_values_and_gradients_equal_plain_recursion(either_library, case, trees)
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_level_cut_into_blocks_gives_the_same(monkeypatch, case):
-    monkeypatch.setattr(engine, "_ROWS_PER_BLOCK", 2)
+    monkeypatch.setattr(Cell, "rows_per_block", 2)
     check_against_recursion(case, random_forest([8, 9, 7, 1, 6]))
 
 

@@ -69,7 +69,7 @@ def test_encodings_and_line_ends(tmp_path, encoding, end):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("ascii_bytes", [65_534, 65_535, 65_536, 200_000])
+@pytest.mark.parametrize("ascii_bytes", [2**18 - 2, 2**18 - 1, 2**18, 600_000])
 def test_an_accent_after_much_ascii(encoding, ascii_bytes):
     text = "a" * ascii_bytes + "é…"
     blocks = line_blocks(io.BytesIO(f"{text}\nb".encode(encoding)), "f")
@@ -77,8 +77,8 @@ def test_an_accent_after_much_ascii(encoding, ascii_bytes):
 
 
 def test_mixed_encodings_are_located(tmp_path):
-    (tmp_path / "f").write_bytes("é\n".encode() * 30_000 + b"\xe9 \n")
-    with pytest.raises(SentitreeError, match="f:30001: not valid utf-8"):
+    (tmp_path / "f").write_bytes("é\n".encode() * 100_000 + b"\xe9 \n")
+    with pytest.raises(SentitreeError, match="f:100001: not valid utf-8"):
         read_lines("f")
 
 

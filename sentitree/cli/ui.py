@@ -26,5 +26,6 @@ def main(command: str, arguments: list[str]) -> None:
     os.environ["MLFLOW_BACKEND_STORE_URI"] = tracking_uri()
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
     options = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--no-serve-artifacts"]
+    options += ["--uvicorn-opts", "--no-access-log"]
     options += ["--default-artifact-root", store_folder().as_uri()]
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options])

@@ -9,6 +9,7 @@ from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from sentitree.analysis.scored import ScoredTree, score_trees
 from sentitree.errors import SentitreeError
@@ -20,7 +21,7 @@ from sentitree.trees import Tree, collate, shaped_trees
 
 Offsets = Sequence[tuple[int, int]]
 
-_CHARACTERS_PER_BLOCK = 100_000
+_CHARACTERS_PER_BLOCK = 250_000
 _WORDS_PER_BATCH = 4000
 _DECIMALS = 6
 
@@ -93,6 +94,7 @@ class Predictor:
     def __init__(self, network: TreeNetwork, parser: SpanParser | None) -> None:
         self.network, self.parser = network, parser
         self._tokeniser = Tokeniser(network.tokenisation)
+        self._thread_pools = ThreadpoolController()
 
     @classmethod
     def load(
@@ -166,7 +168,9 @@ class Predictor:
         firsts = np.cumsum([0, *(len(tree.words) for tree in trees)])
         cuts = [*np.flatnonzero(np.diff(firsts[:-1] // _WORDS_PER_BATCH, prepend=-1)), len(trees)]
         batches = (collate(trees[a:b], words[firsts[a] : firsts[b]]) for a, b in pairwise(cuts))
-        scored = iter(score_trees(self.network, batches))
+        # The threads of NumPy's BLAS would spin while torch's work, and slow both.
+        with self._thread_pools.limit(limits=1, user_api="blas"):
+            scored = iter(score_trees(self.network, batches))
         unknown = np.concatenate([[0], np.cumsum(words == UNKNOWN)]).tolist()
         predictions, first = [], 0
         for text, of_text in zip(texts, offsets, strict=True):

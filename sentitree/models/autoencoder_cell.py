@@ -23,8 +23,6 @@ from sentitree.trees import TreeBatch
 
 Variant = Literal["program", "paper"]
 
-_ROWS_PER_BLOCK = 512
-
 
 def _inverse_length(vectors: Array) -> Array:
     return 1 / library(vectors).sqrt(row_dots(vectors, vectors) + 1e-20)
@@ -38,6 +36,8 @@ class AutoencoderCell(DerivedCell):
         variant: `paper` decodes linearly. `program` follows the code that the paper ran: parents
             have unit length, and the decoder applies tanh and scales each half to unit length.
     """
+
+    rows_per_block = 2048  # threads share the chunks, and long operations free the others to run
 
     def __init__(self, dim: int = 50, variant: Variant = "program") -> None:
         super().__init__(dim)
@@ -134,7 +134,7 @@ class _Reconstruction(torch.autograd.Function):
         vectors, decoder, bias = map(lend, tensors)
         of_vectors, of_decoder, of_bias = map(lend, ctx.gradients)
         to_parents, total = transposed(decoder), tensors[0].new_zeros((), dtype=torch.float64)
-        size = _ROWS_PER_BLOCK if children.is_cpu else max(1, len(children))
+        size = cell.rows_per_block if children.is_cpu else max(1, len(children))
         for start in range(0, len(children), size):
             nodes = lend(children[start : start + size]).reshape(-1)
             rows = slice(first + start, first + start + len(nodes) // 2)

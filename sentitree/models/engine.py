@@ -17,8 +17,6 @@ from sentitree.models.arrays import Array, as_tensor, full_precision, lend, libr
 from sentitree.models.component import Component
 from sentitree.trees import TreeBatch
 
-_ROWS_PER_BLOCK = 256
-
 
 class Cell(Component):
     """A composition function. Subclass it and write `forward`; autograd does the rest.
@@ -26,6 +24,8 @@ class Cell(Component):
     Args:
         dim: Width of a node's vector.
     """
+
+    rows_per_block = 256  # a CPU takes a wider level in parts, which then fit its cache
 
     def __init__(self, dim: int) -> None:
         super().__init__()
@@ -80,11 +80,16 @@ class Tape:
     """
 
     def __init__(
-        self, states: Array, gradient: Array, batch: TreeBatch, saved: list[tuple[Array, ...]]
+        self,
+        states: Array,
+        gradient: Array,
+        batch: TreeBatch,
+        blocks: list[slice],
+        saved: list[tuple[Array, ...]],
     ) -> None:
         view = lend if library(states) is not torch else Tensor.detach
         self._states, self._saved, self._children = states, saved, view(batch.children).reshape(-1)
-        self._blocks, self._num_leaves = _blocks(batch), batch.num_leaves
+        self._blocks, self._num_leaves = blocks, batch.num_leaves
         self.parents = states[batch.num_leaves :]
         xp = library(states)
         order = xp.concatenate([self._children, view(batch.roots)])
@@ -144,13 +149,13 @@ def _compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None)
     return states
 
 
-def _blocks(batch: TreeBatch) -> list[slice]:
-    """The inner nodes, a level at a time. A CPU takes a wide level in parts that fit its cache."""
+def _blocks(batch: TreeBatch, most: int) -> list[slice]:
+    """The inner nodes, a level at a time, and on a CPU no more than `most` at a time."""
     bounds = list(accumulate(batch.level_sizes[1:], initial=0))
-    if batch.words.is_cpu and max(batch.level_sizes[1:]) > _ROWS_PER_BLOCK:
+    if batch.words.is_cpu and max(batch.level_sizes[1:]) > most:
         levels = pairwise(bounds)
         bounds = [
-            *chain(*(range(start, end, _ROWS_PER_BLOCK) for start, end in levels)),
+            *chain(*(range(start, end, most) for start, end in levels)),
             bounds[-1],
         ]
     return list(map(slice, bounds, bounds[1:]))
@@ -160,13 +165,14 @@ def _ascend(
     step: Callable[[Array, slice], Array],
     leaves: Tensor,
     batch: TreeBatch,
+    blocks: list[slice],
     view: Callable[[Tensor], Array],
 ) -> Tensor:
     result = leaves.new_empty(len(batch.table), leaves.shape[1])
     states, children, pair = view(result), view(batch.children), (-1, 2 * leaves.shape[1])
     states[: len(leaves)] = view(leaves)
     parents = states[len(leaves) :]
-    for rows in _blocks(batch):
+    for rows in blocks:
         parents[rows] = step(take(states, children[rows].reshape(-1)).reshape(pair), rows)
     return result
 
@@ -192,7 +198,8 @@ class _DerivedLevels(torch.autograd.Function):
                 saved.append(results[1:])
             return results[0]
 
-        states = _ascend(step, leaves, batch, lend)
+        ctx.blocks = _blocks(batch, cell.rows_per_block)
+        states = _ascend(step, leaves, batch, ctx.blocks, lend)
         ctx.cell, ctx.batch, ctx.saved, ctx.inputs = cell, batch, saved, fixed + per_node
         ctx.has_drive = drive is not None
         ctx.save_for_backward(states)
@@ -201,7 +208,13 @@ class _DerivedLevels(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        tape = Tape(lend(ctx.saved_tensors[0]), lend(gradient.contiguous()), ctx.batch, ctx.saved)
+        tape = Tape(
+            lend(ctx.saved_tensors[0]),
+            lend(gradient.contiguous()),
+            ctx.batch,
+            ctx.blocks,
+            ctx.saved,
+        )
         with full_precision(gradient):
             gradients = [as_tensor(array) for array in ctx.cell.backward(tape, *ctx.inputs)]
         of_drive = gradients.pop() if ctx.has_drive else None
@@ -236,7 +249,8 @@ class _TracedLevels(torch.autograd.Function):
                 graphs.append((parents, *inputs))
             return parents
 
-        states = _ascend(step, leaves, batch, Tensor.detach)
+        ctx.blocks = _blocks(batch, cell.rows_per_block)
+        states = _ascend(step, leaves, batch, ctx.blocks, Tensor.detach)
         ctx.batch, ctx.graphs, ctx.weights = batch, graphs, weights
         ctx.save_for_backward(states)
         return states
@@ -244,7 +258,7 @@ class _TracedLevels(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        tape = Tape(ctx.saved_tensors[0], gradient, ctx.batch, ctx.graphs)
+        tape = Tape(ctx.saved_tensors[0], gradient, ctx.batch, ctx.blocks, ctx.graphs)
         totals = [torch.zeros_like(weight) for weight in ctx.weights]
         of_drive: list[Tensor] = []
         for _, of_parents, of_children, (parents, *inputs) in tape.descend():

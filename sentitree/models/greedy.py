@@ -13,7 +13,7 @@ from sentitree.trees.tree import positions_within, trees_merging
 
 Scorer = Callable[[Array], tuple[Array, Array]]
 
-_PAIRS_PER_BLOCK = 1024
+_PAIRS_PER_BLOCK = 2048
 
 
 @torch.no_grad()

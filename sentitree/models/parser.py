@@ -23,7 +23,7 @@ from sentitree.trees.tree import node_table, positions_within
 MAX_WORDS = 120
 _SPELLING_BUCKETS = 2048
 _SPELLING_DIM = 32
-_WORDS_PER_PASS = 3000
+_WORDS_PER_PASS = 2500
 
 
 @lru_cache(maxsize=1 << 16)

@@ -18,6 +18,8 @@ from sentitree.files import replacing
 from sentitree.tracking.locate import printable_uri, store_folder, tracking_uri, uses_local_store
 
 FORMAT_TAG, FORMAT_VERSION = "sentitree.format_version", "1"
+# The kind makes the UI open on the table of runs, not on its pages for language models.
+_EXPERIMENT_TAGS = {FORMAT_TAG: FORMAT_VERSION, "mlflow.experimentKind": "custom_model_development"}
 
 
 @contextmanager
@@ -78,7 +80,7 @@ def experiment_id(client: MlflowClient, name: str) -> str:
         experiment = client.get_experiment_by_name(name)
         if experiment is None:
             location = store_folder().as_uri() if uses_local_store() else None
-            return client.create_experiment(name, location, {FORMAT_TAG: FORMAT_VERSION})
+            return client.create_experiment(name, location, _EXPERIMENT_TAGS)
         if experiment.lifecycle_stage != "active":
             raise SentitreeError(f"the experiment {name!r} was deleted; pass another --experiment")
         return str(experiment.experiment_id)
