@@ -76,13 +76,17 @@ def test_trees_loss_and_gradients_equal_the_plain_version(
     assert_same_gradients(network, task.loss(batch) / len(trees), expected)
 
 
-@pytest.mark.parametrize("use_root", [False, True])
-def test_a_sentence_is_classified_from_the_mean_of_its_nodes(use_root):
+@pytest.mark.parametrize(("use_root", "level"), [(False, None), (True, None), (False, 2)])
+def test_a_sentence_is_classified_from_the_mean_of_its_nodes(use_root, level):
     trees = without_ties(random_forest([1, 5, 3]))
-    network = built(Autoencoder(AutoencoderCell(DIM), use_root=use_root).network, trees)
+    network = built(
+        Autoencoder(AutoencoderCell(DIM), use_root=use_root, feature_level=level).network, trees
+    )
     batch, _, logits = network(network.collate(trees))
     for tree, root in zip(trees, batch.roots, strict=True):
-        vectors = torch.stack([node[2] for node in greedy(network, tree.words)])
+        vectors = torch.stack(
+            [node[2] for node in greedy(network, tree.words) if node[1] <= (level or 9)]
+        )
         features = torch.cat([vectors.mean(0), vectors[-1]]) if use_root else vectors.mean(0)
         expected = features @ network.sentence_weight + network.sentence_bias
         torch.testing.assert_close(logits[root], expected)

@@ -24,7 +24,7 @@ class Cuts(Analysis):
 
     def analyse(self, task: SentimentTask, run: RunLogger) -> None:
         network, corpus, splits = task.network, task.corpus, task.corpus.splits
-        if isinstance(network, RecursiveAutoencoder):
+        if isinstance(network, RecursiveAutoencoder) and network.feature_level is None:
             accuracy = task.tally.accuracies()["root_acc"]
             run.log_curves({"cut/train_extract": {network.max_level or UNCUT: accuracy}})
             if network.max_level is not None:

@@ -21,6 +21,7 @@ class RecursiveAutoencoder(TreeNetwork):
     Args:
         max_level: Nodes above this level take no part in the loss or the features.
         use_root: Whether the root's vector is a second feature beside the mean.
+        feature_level: A lower cut for the features alone.
     """
 
     builds_trees = True
@@ -32,9 +33,10 @@ class RecursiveAutoencoder(TreeNetwork):
         leaves: Leaves,
         max_level: int | None = None,
         use_root: bool = False,
+        feature_level: int | None = None,
     ) -> None:
         super().__init__(cell, leaves)
-        self.max_level, self.use_root = max_level, use_root
+        self.max_level, self.use_root, self.feature_level = max_level, use_root, feature_level
 
     def _add_layers(self) -> None:
         super()._add_layers()
@@ -60,7 +62,7 @@ class RecursiveAutoencoder(TreeNetwork):
 
     def features(self, batch: TreeBatch, vectors: Tensor) -> Tensor:
         """`[trees, dim]`, or twice as wide with the root."""
-        kept = self.kept(batch)
+        kept = min(self.kept(batch), sum(batch.level_sizes[: self.feature_level]))
         means = tree_means(vectors[:kept], batch.tree_of[:kept], batch.num_trees)
         return torch.cat([means, vectors[batch.roots]], 1) if self.use_root else means
 

@@ -24,6 +24,7 @@ class Autoencoder(SentimentTask):
         leaves: The source of word vectors; a fixed plus a learned table by default.
         max_level: Cut the trees at this level, in training and in the features.
         use_root: Whether the root's vector is a second feature beside the mean.
+        feature_level: Cut the trees at this level in the features alone.
         alpha: The weight of reconstruction.
         beta: The weight of an inner node's label error, beside a leaf's.
         label_loss: Overrides the variant's choice of error.
@@ -39,6 +40,7 @@ class Autoencoder(SentimentTask):
         leaves: Leaves | None = None,
         max_level: int | None = None,
         use_root: bool = False,
+        feature_level: int | None = None,
         alpha: float = 0.2,
         beta: float = 0.5,
         label_loss: Literal["squared", "cross_entropy"] | None = None,
@@ -46,9 +48,11 @@ class Autoencoder(SentimentTask):
         classifier_l2: float = 1e-3,
         **kwargs: Any,
     ) -> None:
-        if max_level is not None and max_level < 1:
-            raise ValueError("max_level must be at least 1, which is the leaves")
-        network = RecursiveAutoencoder(cell, leaves or OffsetTable(), max_level, use_root)
+        if any(level is not None and level < 1 for level in (max_level, feature_level)):
+            raise ValueError("a level must be at least 1, which is the leaves")
+        network = RecursiveAutoencoder(
+            cell, leaves or OffsetTable(), max_level, use_root, feature_level
+        )
         super().__init__(network, **kwargs)
         self.alpha, self.beta, self.sentence_weight = alpha, beta, sentence_weight
         self.label_loss = label_loss or (

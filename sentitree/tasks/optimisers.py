@@ -10,7 +10,7 @@ from torch.optim.lr_scheduler import LambdaLR, LRScheduler, ReduceLROnPlateau
 from sentitree.errors import SentitreeError
 
 # A config may name these and still be used with a cell or leaves that lack them.
-_BUILT_IN_PARTS = {"cell", "tensor", "leaf_layer", "table", "encoder", "projection"}
+_BUILT_IN_PARTS = {"cell", "tensor", "leaf_layer", "table", "pairs", "encoder", "projection"}
 
 
 def by_part(
