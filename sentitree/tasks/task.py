@@ -247,7 +247,8 @@ class Task(LightningModule):
         """Log values on which all devices already agree, with the epoch as their step."""
         named = {f"{prefix}/{name}": value for name, value in metrics.items()}
         fitting = self.trainer.state.fn == "fit"
-        self.log_dict(named, logger=not fitting)
+        # Lightning's own step would count batches, of which an epoch may be just one.
+        self.log_dict(named if fitting else named | {"step": 0.0}, logger=not fitting)
         if fitting and not self.trainer.sanity_checking:
             for logger in self.loggers:
                 logger.log_metrics(named, self.current_epoch + 1)
