@@ -61,6 +61,52 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, number):
         torch.testing.assert_close(weights(resumed, name), weights(unbroken, name), rtol=0, atol=0)
 
 
+MOMENTS = {
+    "in a transaction": """
+from sqlalchemy import event
+from sqlalchemy.pool import Pool
+event.listen(Pool, "reset", strike)
+""",
+    "in a checkpoint": """
+import io
+class Stream(io.BufferedWriter):
+    def write(self, data):
+        if self.tell():
+            strike()
+        return super().write(data)
+import torch
+save = torch.save
+torch.save = lambda state, stream: save(state, Stream(io.FileIO(os.dup(stream.fileno()), "w")))
+""",
+    "in a finaliser": """
+from sentitree.callbacks import Progress
+class Litter:
+    __del__ = strike
+Progress.on_validation_epoch_start = lambda *_: Litter()
+""",
+}
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_a_signal_at_an_awkward_moment_ends_the_run_cleanly(cli, moment):
+    script = f"""
+import glob, os, signal
+struck = []
+def strike(*_):
+    if not struck and glob.glob("mlruns/*/last.ckpt"):
+        struck.append(True)
+        signal.raise_signal(signal.SIGTERM)
+{MOMENTS[moment]}
+from sentitree.cli.main import run
+run()
+"""
+    command = [sys.executable, "-c", script, "fit", *QUICK, "--trainer.max_epochs=500"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 128 + signal.SIGTERM, done.stderr
+    assert "Traceback" not in done.stderr
+    assert latest_run().info.status == "KILLED"
+
+
 @pytest.mark.parametrize("watched_first", [True, False])
 def test_a_run_resumes_whoever_takes_its_steps(cli, watched_first):
     watched, unwatched = ["--trainer.gradient_clip_val=1e9"], ["--trainer.gradient_clip_val=0"]

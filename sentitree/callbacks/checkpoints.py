@@ -11,6 +11,7 @@ from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.callbacks import Checkpoint
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
+from sentitree import interrupts
 from sentitree.errors import SentitreeError
 from sentitree.files import replacing
 from sentitree.inference.saved import KEY, read_checkpoint
@@ -33,7 +34,7 @@ class WholeFileIO(TorchCheckpointIO):
         self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None
     ) -> None:
         try:
-            with replacing(Path(path)) as stream:
+            with interrupts.postponed(), replacing(Path(path)) as stream:
                 torch.save(checkpoint, stream)
         except (OSError, RuntimeError) as error:
             # torch reports a failed write as a RuntimeError, with the OSError behind it.

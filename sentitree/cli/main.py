@@ -5,13 +5,12 @@ import gc
 import importlib
 import logging
 import os
-import signal
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from sentitree import __version__
+from sentitree import __version__, interrupts
 from sentitree.cli import process
 from sentitree.errors import SentitreeError
 
@@ -68,15 +67,13 @@ def main(arguments: Sequence[str]) -> int:
         return 1
     except KeyboardInterrupt as interrupt:
         print("sentitree: interrupted", file=sys.stderr)
-        return 128 + (
-            signal.SIGTERM if isinstance(interrupt, process.Terminated) else signal.SIGINT
-        )
+        return 128 + interrupts.signal_of(interrupt)
     return 0
 
 
 def prepare_process() -> None:
     process.tune()
-    process.raise_on_sigterm()
+    interrupts.install()
     sys.path.append(os.getcwd())  # noqa: PTH109 (so that `class_path` finds a user's own module)
     os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
     if not sys.warnoptions:

@@ -3,21 +3,8 @@
 import ctypes
 import os
 import platform
-import signal
-from typing import NoReturn
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-
-
-class Terminated(KeyboardInterrupt):
-    """SIGTERM, handled like Ctrl-C."""
-
-
-def raise_on_sigterm() -> None:
-    def handle(*_: object) -> NoReturn:
-        raise Terminated
-
-    signal.signal(signal.SIGTERM, handle)
 
 
 def tune() -> None:

@@ -16,6 +16,7 @@ from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch import Callback, LightningModule, Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
+from sentitree import interrupts
 from sentitree.callbacks import Analysis, Checkpoints, Progress
 from sentitree.cli import process
 from sentitree.cli.configs import find_config, flatten, nulls_as_configs, take_option
@@ -63,7 +64,7 @@ class _Session(Callback):
         self._logged = True
 
     def on_train_start(self, *_: Any, **__: Any) -> None:
-        process.raise_on_sigterm()
+        interrupts.install()
 
     on_test_start = on_validation_start = on_train_start
 

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,6 +13,7 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
+from sentitree import interrupts
 from sentitree.errors import SentitreeError
 from sentitree.files import replacing
 from sentitree.tracking.locate import printable_uri, store_folder, tracking_uri, uses_local_store
@@ -24,8 +25,11 @@ _EXPERIMENT_TAGS = {FORMAT_TAG: FORMAT_VERSION, "mlflow.experimentKind": "custom
 
 @contextmanager
 def store_errors() -> Iterator[None]:
+    # SQLAlchemy logs a traceback for a transaction that is cut short. A server may take long to
+    # answer, so its calls stay open to Ctrl-C.
     try:
-        yield
+        with nullcontext() if tracking_uri().startswith("http") else interrupts.postponed():
+            yield
     except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
         cause = str(error).replace(tracking_uri(), printable_uri())
         if "Max retries exceeded" in cause:
