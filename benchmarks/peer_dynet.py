@@ -16,7 +16,7 @@ weights["cell.matrix"] = weights["cell.matrix"].T
 if "cell.nested" in weights:
     weights["cell.nested"] = weights["cell.nested"].T
 if "cell.tensor" in weights:  # DyNet reshapes column by column
-    weights["cell.tensor"] = weights["cell.tensor"].reshape(-1, 2 * DIM)
+    weights["cell.tensor"] = weights["cell.tensor"].swapaxes(1, 2).reshape(-1, 2 * DIM)
 parameters = {name: collection.parameters_from_numpy(w.copy()) for name, w in weights.items()}
 trainer = dy.AdagradTrainer(collection, reference.RATE, eps=1e-16)
 trainer.set_clip_threshold(0)

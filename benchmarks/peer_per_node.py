@@ -30,7 +30,7 @@ def compose(left, right):
     if options.model == "rnn":
         return (total.tanh(),)
     if options.model == "rntn":
-        return ((total + (x @ p["cell.tensor"].flatten(1)).view(DIM, -1) @ x).tanh(),)
+        return ((total + x @ (x @ p["cell.tensor"].flatten(1)).view(-1, DIM)).tanh(),)
     if options.model == "rn3":
         return ((total[:DIM] + total[DIM:].relu() @ p["cell.nested"]).relu(),)
     u, i, keep_left, keep_right, o = total.chunk(5)

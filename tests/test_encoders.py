@@ -10,8 +10,9 @@ from forests import LABELS
 from runs import latest_run
 
 from sentitree.errors import SentitreeError
-from sentitree.models import ContextualLeaves, TreeNetwork, VecAvgCell
-from sentitree.text.encoders import encoder_vectors
+from sentitree.inference import saved
+from sentitree.models import ContextualLeaves, PieceTable, TreeNetwork, VecAvgCell
+from sentitree.text.encoders import encoder_vectors, load_encoder
 from sentitree.trees import shaped_trees
 
 SMALLEST = "sentence-transformers/all-MiniLM-L6-v2"
@@ -48,6 +49,32 @@ def test_static_vectors_are_derived_once_whatever_else_is_cached(encoder):
     again = encoder_vectors(encoder, ["zebra"], 4)
     assert {"zebra", "unseen"} <= set(first.words) == set(again.words)
     torch.testing.assert_close(first.values, again.values)
+
+
+def test_every_word_is_spelled_from_its_pieces(encoder, tmp_path):
+    network = TreeNetwork(VecAvgCell(4), PieceTable(encoder, dim=4, whiten=0.5))
+    network.initialise([["the", "good", "abc", "film", "cde"]], LABELS)
+    network.leaves.table.data += 1
+    tokeniser = load_encoder(encoder)[1]
+    saved.export(tmp_path / "export", {"model": network})
+    shutil.rmtree(encoder)
+
+    words = ["abc", "ABD", "unseen", "abd", "Good", "\u200b"]
+    loaded = saved.load_network(tmp_path / "export")
+    vectors = loaded.leaf_states(loaded.collate(shaped_trees([words], "left")))
+    for word, vector in zip(words, vectors, strict=True):
+        total = network.leaves.pieces[tokeniser.encode(word.lower(), add_special_tokens=False)]
+        expected = 0.6 * torch.nn.functional.normalize(total.sum(0), dim=0)
+        torch.testing.assert_close(vector, expected + (word in ("abc", "Good")))
+
+
+def test_pieces_start_from_another_models_words(encoder):
+    first, second = (TreeNetwork(VecAvgCell(4), PieceTable(encoder)) for _ in range(2))
+    first.initialise([["good", "film"]], LABELS)
+    first.leaves.table.data += 1
+    second.initialise([["the", "the", "good"]], LABELS, first)
+    trees = shaped_trees([["good"]], "left")
+    torch.testing.assert_close(*(n.leaves(n.collate(trees))[0] for n in (first, second)))
 
 
 def test_a_missing_extra_is_named(monkeypatch):

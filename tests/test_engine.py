@@ -42,7 +42,7 @@ def rnn(cell, x, f):
 
 
 def rntn(cell, x, f):
-    return f(torch.einsum("i,ikj,j->k", x, cell.tensor, x) + x @ cell.matrix + cell.bias)
+    return f(torch.einsum("i,ijk,j->k", x, cell.tensor, x) + x @ cell.matrix + cell.bias)
 
 
 def rn3(cell, x, f):

@@ -3,12 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from sentitree.text.vocabulary import Vocabulary
-from sentitree.trees import Tree, TreeBatch, collate
+from sentitree.trees import Tree, TreeBatch
+from sentitree.trees.batch import pack
 
 _BATCHES_PER_BUCKET = 20
+
+
+def _ranges(starts: NDArray[np.int64], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """`range(start, start + size)` for each pair, end to end."""
+    ends = sizes.cumsum()
+    return (starts + sizes - ends).repeat(sizes) + np.arange(ends[-1])
 
 
 class Batches:
@@ -39,8 +47,11 @@ class Batches:
         self.rank, self.world_size = rank, world_size
         self.epoch = 0
         self._lengths = np.array([len(tree.words) for tree in trees], dtype=np.int64)
-        words = vocabulary.encode(tree.words for tree in trees)
-        self._words = np.split(words, self._lengths.cumsum()[:-1])
+        self._sentences = [tree.words for tree in trees]
+        # End to end, since gathering rows is faster than joining many small arrays.
+        self._words = vocabulary.encode(self._sentences)
+        self._table = np.concatenate([tree.nodes for tree in trees] or [np.empty(0, np.int32)])
+        self._first_words = self._lengths.cumsum() - self._lengths
 
     @property
     def sampler(self) -> "Batches":
@@ -55,11 +66,18 @@ class Batches:
 
     def __iter__(self) -> Iterator[TreeBatch]:
         for indices in self._global_batches():
-            share = indices[self.rank :: self.world_size].tolist()
-            weight = self.world_size / len(indices) if share else 0.0
-            share = share or indices[:1].tolist()
-            words = np.concatenate([self._words[index] for index in share])
-            yield collate([self.trees[index] for index in share], words, weight)
+            share = indices[self.rank :: self.world_size]
+            if len(share):
+                yield self._batch(share, self.world_size / len(indices))
+            else:
+                yield self._batch(indices[:1], 0.0)
+
+    def _batch(self, indices: NDArray[np.int64], weight: float) -> TreeBatch:
+        lengths, firsts = self._lengths.take(indices), self._first_words.take(indices)
+        words = self._words.take(_ranges(firsts, lengths))
+        table = self._table.take(_ranges(2 * firsts - indices, 2 * lengths - 1), 0)
+        sentences = [self._sentences[index] for index in indices.tolist()]
+        return pack(sentences, table, torch.from_numpy(words), weight)
 
     def _global_batches(self) -> list[NDArray[np.int64]]:
         order = np.arange(len(self.trees))

@@ -10,6 +10,7 @@ from sentitree.models.leaves import BigramTable, Leaves, OffsetTable, WordTable
 from sentitree.models.lstm import TreeLSTMCell
 from sentitree.models.network import Network, Scores, TreeNetwork
 from sentitree.models.parser import SpanParser
+from sentitree.models.pieces import PieceTable
 
 __all__ = [
     "AutoencoderCell",
@@ -20,6 +21,7 @@ __all__ = [
     "Leaves",
     "Network",
     "OffsetTable",
+    "PieceTable",
     "RN3Cell",
     "RNNCell",
     "RNTNCell",

@@ -17,8 +17,6 @@ Array = Any  # a Tensor or an ndarray, and the same kind throughout one formula
 
 NUMPY_ON_CPU = True  # tests turn this off, to run the path that a GPU takes
 
-_ZERO = np.zeros((), np.float32)  # a Python number would be converted anew at each call
-
 
 def lend(tensor: Tensor) -> Array:
     """The same memory, outside autograd, as the kind of array that is fastest on its device."""
@@ -46,6 +44,22 @@ def take(x: Array, rows: Array) -> Array:
     return x.take(rows, 0) if isinstance(x, np.ndarray) else x.index_select(0, rows)
 
 
+def product(x: Array, y: Array, out: Array | None = None) -> Array:
+    """`x @ y` for two matrices, at half the cost of a call. `out` must be contiguous."""
+    return x.dot(y, out) if isinstance(x, np.ndarray) else torch.mm(x, y, out=out)
+
+
+def distinct(values: Tensor, bound: int) -> tuple[Tensor, Tensor]:
+    """`torch.unique` with its inverse, for integers below `bound`. A CPU is spared the sort."""
+    if not (NUMPY_ON_CPU and values.is_cpu):
+        return values.unique(return_inverse=True)
+    given, seen, place = values.numpy(), np.zeros(bound, bool), np.empty(bound, np.int64)
+    seen[given] = True
+    (found,) = seen.nonzero()
+    place[found] = np.arange(len(found))
+    return torch.from_numpy(found), torch.from_numpy(place.take(given))
+
+
 def transposed(matrix: Array) -> Array:
     """As a copy, since BLAS has its fast kernel for few rows only in the plain layout."""
     return matrix.T.copy() if isinstance(matrix, np.ndarray) else matrix.T
@@ -68,4 +82,5 @@ def tanh(x: Array) -> Array:
 
 
 def relu(x: Array) -> Array:
-    return np.maximum(x, _ZERO) if isinstance(x, np.ndarray) else x.relu()
+    # NumPy has a vectorised maximum for two arrays, but not for an array and a number.
+    return np.maximum(x, np.zeros(x.shape, x.dtype)) if isinstance(x, np.ndarray) else x.relu()

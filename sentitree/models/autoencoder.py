@@ -3,9 +3,7 @@
 import torch
 from torch import Tensor
 
-from sentitree.models.arrays import (
-    full_precision,
-)
+from sentitree.models.arrays import full_precision
 from sentitree.models.autoencoder_cell import AutoencoderCell
 from sentitree.models.greedy import greedy_merges
 from sentitree.models.leaves import Leaves, frozen

@@ -12,6 +12,7 @@ from sentitree.models.arrays import (
     full_precision,
     lend,
     library,
+    product,
     row_dots,
     take,
     tanh,
@@ -71,7 +72,7 @@ class AutoencoderCell(DerivedCell):
                 of_parents *= scale
                 parents = parents / scale
             deltas[rows] = delta = of_parents * tanh_slope(parents)
-            of_children += delta @ to_children
+            product(delta, to_children, of_children)
         return tape.children.T @ deltas, column_sums(deltas)
 
     def decode(self, children: Array, parents: Array, *weights: Array) -> tuple[Array, ...]:

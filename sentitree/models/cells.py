@@ -7,9 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from sentitree.models.activations import ACTIVATIONS, ActivationName
-from sentitree.models.arrays import Array, column_sums, library, transposed
+from sentitree.models.arrays import Array, column_sums, lend, library, product, take, transposed
 from sentitree.models.engine import DerivedCell, Tape, compose
 from sentitree.trees import TreeBatch
+
+_NODES_IN_CACHE = 512
 
 
 def uniform(*shape: int, scale: float = 1.0) -> Tensor:
@@ -32,8 +34,7 @@ class VecAvgCell(DerivedCell):
 
     def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
         for _, of_parents, of_children, _ in tape.descend():
-            of_children[:, : self.dim] += of_parents
-            of_children[:, self.dim :] += of_parents
+            of_children[:, : self.dim] = of_children[:, self.dim :] = of_parents
         return ()
 
     def encode(self, leaves: Tensor, batch: TreeBatch) -> Tensor:
@@ -59,7 +60,9 @@ class RNNCell(DerivedCell):
 
     def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         matrix, bias = weights
-        return (self.activation.apply(children @ matrix + bias),)
+        total = product(children, matrix)
+        total += bias
+        return (self.activation.apply(total),)
 
     def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
         matrix, bias = weights
@@ -67,60 +70,63 @@ class RNNCell(DerivedCell):
         for rows, of_parents, of_children, _ in tape.descend():
             delta = deltas[rows]
             delta *= of_parents
-            of_children += delta @ to_children
+            product(delta, to_children, of_children)
         return tape.children.T @ deltas, column_sums(deltas) if bias.ndim == 1 else deltas
 
 
-def _tensor_gradient(children: Array, deltas: Array) -> Array:
-    """The gradient of `x S x / 2`, `[2 * dim, dim * 2 * dim]`, up to what symmetrising restores.
-
-    Its right-left block is the transpose of its left-right block, which so counts twice.
-    """
-    xp, dim = library(deltas), deltas.shape[1]
-    factors = 0.5 * children
-    gradient = xp.zeros((2 * dim, dim, 2 * dim), dtype=deltas.dtype, device=deltas.device)
-    for rows in (slice(start, start + 512) for start in range(0, len(deltas), 512)):
-        x, half = children[rows], factors[rows]
-        both = xp.concatenate([x[:, :dim], half[:, dim:]], 1)
-        for side, factor in ((slice(dim), half[:, :dim]), (slice(dim, None), both)):
-            # With the nodes along memory, the outer products are long, fast loops.
-            outer = transposed(deltas[rows])[:, None] * transposed(x[:, side])
-            block = outer.reshape(dim * dim, -1) @ factor
-            gradient[: factor.shape[1], :, side] += block.T.reshape(-1, dim, dim)
-    return gradient.reshape(2 * dim, -1)
-
-
 class RNTNCell(RNNCell):
-    """`f(x V x + x W + b)`, with one `[2 * dim, 2 * dim]` slice of V for each output.
+    """`f(x V x + x W + b)`, with a slice `V[:, :, k]` for each output k.
 
     Args:
         dim: Width of a node's vector.
         activation: The function f.
     """
 
+    pair_rows: Tensor
+
     def __init__(self, dim: int, activation: ActivationName = "tanh") -> None:
         super().__init__(dim, activation)
-        self.tensor = nn.Parameter(uniform(2 * dim, dim, 2 * dim, scale=0.01))
+        width = 2 * dim
+        self.tensor = nn.Parameter(uniform(width, width, dim, scale=0.01))
+        # Where `_tensor_gradient` finds the pair (i, j): by how far j is ahead of i, or i of j.
+        i, j = torch.cartesian_prod(torch.arange(width), torch.arange(width)).T
+        rows = torch.minimum((j - i) % width * width + i, (i - j) % width * width + j)
+        self.register_buffer("pair_rows", rows, persistent=False)
 
     def weights(self) -> tuple[Tensor, ...]:
         # Only V's symmetric part acts. With S = V + V', the form is x S x / 2 and its gradient
         # is x S, so the way back needs no second product with the tensor.
-        return self.matrix, self.bias, (self.tensor + self.tensor.transpose(0, 2)).flatten(1)
+        return self.matrix, self.bias, self.tensor + self.tensor.transpose(0, 1)
 
     def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         matrix, bias, symmetric = weights
-        slopes = (children @ symmetric).reshape(len(children), self.dim, -1)
-        quadratic = (slopes @ children[:, :, None])[:, :, 0]
-        return self.activation.apply(0.5 * quadratic + children @ matrix + bias), slopes
+        slopes = (children @ symmetric.reshape(2 * self.dim, -1)).reshape(*children.shape, -1)
+        total = product(children, matrix)
+        total += bias
+        total += 0.5 * (children[:, None] @ slopes)[:, 0]
+        return self.activation.apply(total), slopes
 
     def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
         to_children, deltas = transposed(weights[0]), self.activation.slope(tape.parents)
         for rows, of_parents, of_children, (slopes,) in tape.descend():
             delta = deltas[rows]
             delta *= of_parents
-            of_children += delta @ to_children + (delta[:, None] @ slopes)[:, 0]
+            product(delta, to_children, of_children)
+            of_children += (slopes @ delta[:, :, None])[:, :, 0]
         children = tape.children
-        return children.T @ deltas, column_sums(deltas), _tensor_gradient(children, deltas)
+        return children.T @ deltas, column_sums(deltas), self._tensor_gradient(children, deltas)
+
+    def _tensor_gradient(self, children: Array, deltas: Array) -> Array:
+        """Of `x S x / 2` by S. Turning x by up to half its width meets each pair just once."""
+        xp, dim, total = library(deltas), self.dim, 0
+        size = _NODES_IN_CACHE if xp is not torch else len(deltas)
+        for rows in (slice(start, start + size) for start in range(0, len(deltas), size)):
+            # With the nodes along memory, the products of pairs are long, fast loops.
+            ring = transposed(xp.concatenate([children[rows], children[rows, :dim]], 1))
+            x, halves = ring[: 2 * dim], 0.5 * deltas[rows]
+            turns = [(x * ring[turn : turn + 2 * dim]) @ halves for turn in range(dim + 1)]
+            total = total + xp.concatenate(turns)
+        return take(total, lend(self.pair_rows)).reshape(2 * dim, 2 * dim, dim)
 
 
 class RN3Cell(DerivedCell):
@@ -145,21 +151,23 @@ class RN3Cell(DerivedCell):
 
     def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         matrix, bias, nested_out = weights
-        both = children @ matrix + bias
+        both = product(children, matrix)
+        both += bias
         nested = self.activation.apply(both[:, self.dim :])
-        return self.activation.apply(nested @ nested_out + both[:, : self.dim]), nested
+        total = product(nested, nested_out)
+        total += both[:, : self.dim]
+        return self.activation.apply(total), nested
 
     def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
-        to_children, to_nested, nested = (
-            transposed(weights[0]),
-            transposed(weights[2]),
-            tape.saved(0),
-        )
-        both = self.activation.slope(library(nested).concatenate([tape.parents, nested], 1))
-        deltas, nested_deltas = both[:, : self.dim], both[:, self.dim :]
+        to_children, to_nested = transposed(weights[0]), transposed(weights[2])
+        nested, slope = tape.saved(0), self.activation.slope
+        deltas, nested_slopes, xp = slope(tape.parents), slope(nested), library(nested)
+        both = xp.empty((len(nested), len(to_children)), dtype=nested.dtype, device=nested.device)
+        left, right = both[:, : self.dim], both[:, self.dim :]
         for rows, of_parents, of_children, _ in tape.descend():
-            delta, nested_delta = deltas[rows], nested_deltas[rows]
-            delta *= of_parents
-            nested_delta *= delta @ to_nested
-            of_children += both[rows] @ to_children
-        return tape.children.T @ both, column_sums(both), nested.T @ deltas
+            of_parents *= deltas[rows]
+            of_nested = product(of_parents, to_nested)
+            of_nested *= nested_slopes[rows]
+            left[rows], right[rows] = of_parents, of_nested
+            product(both[rows], to_children, of_children)
+        return tape.children.T @ both, column_sums(both), nested.T @ left

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
@@ -81,8 +82,6 @@ class ContextualLeaves(Leaves):
             self.words.allocate(vocabulary, assets["words"])
 
     def _adopt(self, encoder: Any) -> None:
-        from tokenizers import Tokenizer
-
         if getattr(encoder, "pooler", None) is not None:
             encoder.pooler = None  # unused, and DDP refuses unused parameters
         for name, parameter in encoder.named_parameters():

@@ -25,7 +25,7 @@ class Cell(Component):
         dim: Width of a node's vector.
     """
 
-    rows_per_block = 256  # a CPU takes a wider level in parts, which then fit its cache
+    rows_per_block = 224  # a CPU takes a wider level in parts, which then fit its cache
 
     def __init__(self, dim: int) -> None:
         super().__init__()
@@ -72,8 +72,8 @@ class DerivedCell(Cell):
 class Tape:
     """The way back down.
 
-    A node has one parent, so gradients are kept in the order of `batch.children`. The children of
-    a level then lie side by side, and nothing has to be scattered.
+    A node has one parent, so what the parents hand down is kept in the order of `batch.children`.
+    The children of a level then lie side by side, and nothing has to be scattered.
 
     Attributes:
         parents: `[inner nodes, width]`.
@@ -91,11 +91,13 @@ class Tape:
         self._states, self._saved, self._children = states, saved, view(batch.children).reshape(-1)
         self._blocks, self._num_leaves = blocks, batch.num_leaves
         self.parents = states[batch.num_leaves :]
-        xp = library(states)
-        order = xp.concatenate([self._children, view(batch.roots)])
-        self._gradient = take(gradient, order)
-        self._row = xp.empty_like(order)
-        self._row[order] = xp.arange(len(order), device=order.device)
+        xp, count = library(states), len(self._children)
+        self._own = gradient
+        # The roots share a last row of zeros.
+        self._handed = xp.empty_like(gradient[: count + 1])
+        self._handed[count] = 0
+        self._row = xp.full((len(states),), count, device=states.device)
+        self._row[self._children] = xp.arange(count, device=states.device)
 
     @property
     def children(self) -> Array:
@@ -108,14 +110,22 @@ class Tape:
 
     def descend(self) -> Iterator[tuple[slice, Array, Array, tuple[Array, ...]]]:
         """From the top down: a level's rows among the inner nodes, its gradient `[n, width]`, its
-        children's `[n, 2 * width]` for the caller to add to in place, and what `step` saved."""
-        gradient, row = self._gradient, self._row[self._num_leaves :]
-        of_children = gradient[: len(self._children)].reshape(len(row), -1)
+        children's `[n, 2 * width]` for the caller to fill, and what `step` saved."""
+        handed, row, own = (
+            self._handed,
+            self._row[self._num_leaves :],
+            self._own[self._num_leaves :],
+        )
+        of_children = handed[:-1].reshape(len(row), -1)
         for rows, saved in zip(self._blocks[::-1], self._saved[::-1], strict=True):
-            yield rows, take(gradient, row[rows]), of_children[rows], saved
+            of_parents = take(handed, row[rows])
+            of_parents += own[rows]
+            yield rows, of_parents, of_children[rows], saved
 
     def leaf_gradient(self) -> Tensor:
-        return as_tensor(take(self._gradient, self._row[: self._num_leaves]))
+        gradient = take(self._handed, self._row[: self._num_leaves])
+        gradient += self._own[: self._num_leaves]
+        return as_tensor(gradient)
 
 
 def compose(cell: Cell, leaves: Tensor, batch: TreeBatch, drive: Tensor | None = None) -> Tensor:
@@ -169,11 +179,13 @@ def _ascend(
     view: Callable[[Tensor], Array],
 ) -> Tensor:
     result = leaves.new_empty(len(batch.table), leaves.shape[1])
-    states, children, pair = view(result), view(batch.children), (-1, 2 * leaves.shape[1])
+    states, children, pair = view(result), view(batch.children).reshape(-1), 2 * leaves.shape[1]
     states[: len(leaves)] = view(leaves)
     parents = states[len(leaves) :]
     for rows in blocks:
-        parents[rows] = step(take(states, children[rows].reshape(-1)).reshape(pair), rows)
+        parents[rows] = step(
+            take(states, children[2 * rows.start : 2 * rows.stop]).reshape(-1, pair), rows
+        )
     return result
 
 
@@ -258,14 +270,14 @@ class _TracedLevels(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        tape = Tape(ctx.saved_tensors[0], gradient, ctx.batch, ctx.blocks, ctx.graphs)
+        tape = Tape(ctx.saved_tensors[0], gradient.contiguous(), ctx.batch, ctx.blocks, ctx.graphs)
         totals = [torch.zeros_like(weight) for weight in ctx.weights]
         of_drive: list[Tensor] = []
         for _, of_parents, of_children, (parents, *inputs) in tape.descend():
             shares = torch.autograd.grad(
                 parents, [*inputs, *ctx.weights], of_parents, materialize_grads=True
             )
-            of_children += shares[0]
+            of_children.copy_(shares[0])
             of_drive += shares[1 : len(inputs)]
             for total, share in zip(totals, shares[len(inputs) :], strict=True):
                 total += share

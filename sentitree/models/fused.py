@@ -6,7 +6,15 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from sentitree.models.arrays import as_tensor, column_sums, full_precision, lend, library
+from sentitree.models.arrays import (
+    as_tensor,
+    column_sums,
+    full_precision,
+    lend,
+    library,
+    transposed,
+)
+from sentitree.trees import TreeBatch
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
@@ -16,15 +24,11 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
 
 
 def softmax_loss(
-    vectors: Tensor, weight: Tensor, bias: Tensor, labels: Tensor, importance: Tensor
+    vectors: Tensor, weight: Tensor, bias: Tensor, batch: TreeBatch, root_weight: float
 ) -> tuple[Tensor, Tensor]:
-    """A linear classifier's cross-entropy, summed with weights, and its logits `[classes, nodes]`.
-
-    Args:
-        importance: `[nodes]`, zero wherever the label is -1.
-    """
-    loss, logits = _SoftmaxLoss.apply(vectors.to(weight.dtype), weight, bias, labels, importance)
-    return loss, logits
+    """A linear classifier's summed cross-entropy, and margins `[nodes]`, 0 where it is right."""
+    loss, margins = _SoftmaxLoss.apply(batch, root_weight, vectors.to(weight.dtype), weight, bias)
+    return loss, margins
 
 
 class _Linear(torch.autograd.Function):
@@ -48,19 +52,29 @@ class _Linear(torch.autograd.Function):
 
 class _SoftmaxLoss(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, *tensors: Tensor) -> tuple[Tensor, Tensor]:
-        vectors, weight, bias, labels, importance = map(lend, tensors)
+    def forward(
+        ctx: Any, batch: TreeBatch, root_weight: float, *tensors: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        vectors, weight, bias, labels = map(lend, (*tensors, batch.labels))
         xp = library(vectors)
         with full_precision(tensors[0]):
-            logits = weight @ vectors.T + bias[:, None]
+            logits = transposed(vectors @ transposed(weight))  # a softmax along memory is faster
+            logits += bias[:, None]
             logits -= xp.amax(logits, 0)
-            exponentials = xp.exp(logits)
-            totals = exponentials.sum(0)
-            targets = (labels == xp.arange(len(bias), device=labels.device)[:, None]) * importance
-            loss = xp.log(totals) @ importance - logits.reshape(-1) @ targets.reshape(-1)
-        ctx.arrays = vectors, weight, exponentials * (importance / totals) - targets
+            delta = xp.exp(logits)
+            totals = delta.sum(0)
+            classes = xp.arange(len(bias), device=labels.device)[:, None]
+            targets = xp.asarray(labels == classes, dtype=weight.dtype)
+            if root_weight != 1:
+                targets[:, lend(batch.roots)] *= root_weight
+            importance = targets.sum(0)  # zero where there is no label
+            margins = (logits * targets).sum(0)
+            loss = xp.log(totals) @ importance - margins.sum()
+        delta *= importance / totals
+        delta -= targets
+        ctx.arrays = vectors, weight, delta
         ctx.set_materialize_grads(False)
-        results = as_tensor(xp.asarray(loss)), as_tensor(logits)
+        results = as_tensor(xp.asarray(loss)), as_tensor(margins)
         ctx.mark_non_differentiable(results[1])
         return results
 
@@ -71,4 +85,4 @@ class _SoftmaxLoss(torch.autograd.Function):
         delta = delta * lend(scale)
         with full_precision(scale):
             gradients = delta.T @ weight, delta @ vectors, delta.sum(1)
-        return *map(as_tensor, gradients), None, None
+        return None, None, *map(as_tensor, gradients)

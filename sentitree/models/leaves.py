@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sentitree.errors import SentitreeError
+from sentitree.models.arrays import distinct
 from sentitree.models.component import Component
 from sentitree.models.dropout import Dropout
 from sentitree.text.vectors import WordVectors, read_vectors
@@ -134,7 +135,7 @@ class WordTable(Leaves):
         return vocabulary
 
     def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
-        self.assets = assets
+        self.assets, self._num_words = assets, len(vocabulary)
         trained = vocabulary.num_trained
         self.table = nn.Parameter(torch.empty(trained, self.dim), requires_grad=self.tune)
         self.untrained = frozen(torch.empty(len(vocabulary) - trained, self.dim))
@@ -144,13 +145,13 @@ class WordTable(Leaves):
         self.register_buffer("rarity", rarity, persistent=False)
 
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
-        distinct, rows = self._with_unknowns(batch.words).unique(return_inverse=True)
-        return self.dropout(self.look_up(distinct)), rows
+        words, rows = distinct(self._with_unknowns(batch.words), self._num_words)
+        return self.dropout(self.look_up(words)), rows
 
     def look_up(self, words: Tensor) -> Tensor:
         """`[words]`, in ascending order, to `[words, dim]`."""
-        trained = len(self.table)
-        if not len(self.untrained):
+        trained = self.table.shape[0]
+        if trained == self._num_words:
             return self._trained(words)
         seen, unseen = words.tensor_split([int((words < trained).sum())])
         return torch.cat([self._trained(seen), self.untrained.index_select(0, unseen - trained)])
@@ -264,4 +265,4 @@ class BigramTable(WordTable):
 
     def _keys(self, words: Tensor, firsts: Tensor) -> Tensor:
         previous = words.roll(1).index_fill_(0, firsts, -1)
-        return previous * len(self.rarity) + words
+        return previous * self._num_words + words

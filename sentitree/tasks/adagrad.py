@@ -43,22 +43,25 @@ class RowAdagrad(Optimizer):
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = None if closure is None else closure()
-        with torch.no_grad():
-            for group in self.param_groups:
-                self._step_group(group)
+        self.update()
         return loss
+
+    def update(self) -> None:
+        """`step` without torch's hooks and profiler, which cost as much as a small model's."""
+        for group in self.param_groups:
+            self._step_group(group)
 
     def _step_group(self, group: dict[str, Any]) -> None:
         weights, gradients, sums = [], [], []
         gathered = []
         for weight in group["params"]:
-            gradient, tensors = weight.grad, [weight, self.state[weight]["sum"]]
+            gradient, tensors = weight.grad, [weight.detach(), self.state[weight]["sum"]]
             if gradient is None:
                 continue
             if gradient.is_sparse:
                 rows, gradient = _distinct_rows(gradient)
                 for index, tensor in enumerate(tensors):
-                    whole = tensor.detach().numpy()
+                    whole = tensor.numpy()
                     gathered.append((whole, rows, part := whole.take(rows, 0)))
                     tensors[index] = torch.from_numpy(part)
             weights.append(tensors[0])

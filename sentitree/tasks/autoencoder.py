@@ -74,7 +74,7 @@ class Autoencoder(SentimentTask):
         self._label_scale = (1 - self.alpha) * len(trees) / max(1, label_units)
 
     @property
-    def _chunks_are_independent(self) -> bool:
+    def _loss_is_repeatable(self) -> bool:
         leaves = self.network.leaves
         is_fixed = isinstance(leaves, WordTable) and not (
             leaves.dropout.rate or leaves.word_dropout

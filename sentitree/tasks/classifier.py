@@ -39,25 +39,22 @@ class TreeClassifier(SentimentTask):
     def loss(self, batch: TreeBatch) -> Tensor:
         network = self.network
         vectors, head = network.dropout(network.node_vectors(batch)), network.classifier
-        importance = (batch.labels != NO_LABEL).to(head.weight.dtype)
-        if self.root_weight != 1:
-            importance[batch.roots] *= self.root_weight
-        loss, logits = softmax_loss(vectors, head.weight, head.bias, batch.labels, importance)
+        loss, margins = softmax_loss(vectors, head.weight, head.bias, batch, self.root_weight)
         if batch.weight:
-            self._uncounted.append((batch, logits))
+            self._uncounted.append((batch, margins))
         if len(self._uncounted) == _STEPS_PER_COUNT:
             self._count()
         return loss
 
     def _count(self) -> None:
         """Many steps at once, since for a small batch the counting would rival the model."""
-        labels = torch.cat([batch.labels for batch, _ in self._uncounted])
-        guesses = torch.cat([logits for _, logits in self._uncounted], 1).max(0).indices
+        labelled = torch.cat([batch.labels for batch, _ in self._uncounted]) != NO_LABEL
+        right = torch.cat([margins for _, margins in self._uncounted]) == 0
         roots, first = [], 0
-        for batch, logits in self._uncounted:
+        for batch, margins in self._uncounted:
             roots.append(batch.roots + first)
-            first += logits.shape[1]
-        outcomes = torch.stack([guesses == labels, labels != NO_LABEL])
+            first += len(margins)
+        outcomes = torch.stack([right & labelled, labelled])
         self._hits.append(torch.cat([outcomes[:, torch.cat(roots)].sum(1), outcomes.sum(1)]))
         self._uncounted.clear()
 

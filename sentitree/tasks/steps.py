@@ -1,22 +1,10 @@
-"""Training steps that a task takes itself, with a whole epoch as its batch.
+"""Who takes the training steps: Lightning, or the task itself with a whole epoch as its batch.
 
-L-BFGS needs that. For small models it is also faster: Lightning's own step costs as much as theirs.
+L-BFGS needs the latter. It is also faster, as Lightning's step costs as much as a small model's.
 """
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-import torch
 from lightning.pytorch import Callback, LightningModule, Trainer
 from lightning.pytorch.profilers import PassThroughProfiler
-from torch import Tensor
-
-from sentitree.data.batches import Batches
-from sentitree.tasks.threads import in_parallel
-from sentitree.trees import TreeBatch
-
-if TYPE_CHECKING:
-    from sentitree.tasks.task import Task
 
 _STEP_HOOKS = (
     *("on_train_batch_start", "on_train_batch_end", "on_before_zero_grad", "on_before_backward"),
@@ -61,31 +49,6 @@ def needs_lightnings_steps(trainer: Trainer) -> bool:
             for share in (trainer.limit_train_batches, trainer.val_check_interval)
         )
     )
-
-
-def full_gradient(
-    task: "Task", chunks: Batches, parameters: Sequence[Tensor], independent: bool
-) -> Tensor:
-    """The mean loss over all chunks and devices. Its gradient goes into each parameter's `grad`."""
-
-    def differentiate(chunk: TreeBatch) -> tuple[Tensor, tuple[Tensor | None, ...]]:
-        loss = task.loss(chunk.to(task.device)) * bool(chunk.weight) / len(chunks.trees)
-        return loss.detach(), torch.autograd.grad(loss, parameters, allow_unused=True)
-
-    total = torch.zeros((), device=task.device, dtype=torch.float64)
-    sums = [torch.zeros_like(parameter) for parameter in parameters]
-    for loss, gradients in in_parallel(differentiate, chunks, independent):
-        total += loss
-        for gradient_sum, gradient in zip(sums, gradients, strict=True):
-            if gradient is not None:
-                gradient_sum += gradient
-    # The line search reads the loss, so the devices must agree on it to stay in step.
-    if task.trainer.world_size > 1:
-        for tensor in (total, *sums):
-            torch.distributed.all_reduce(tensor)
-    for parameter, gradient_sum in zip(parameters, sums, strict=True):
-        parameter.grad = gradient_sum
-    return total
 
 
 def _callbacks(trainer: Trainer) -> list[Callback]:

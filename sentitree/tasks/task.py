@@ -19,8 +19,9 @@ from sentitree.inference import saved
 from sentitree.models import Network, WordTable
 from sentitree.models.component import rebuild
 from sentitree.tasks.adagrad import RowAdagrad
+from sentitree.tasks.full_batch import Objective
 from sentitree.tasks.optimisers import by_part, parameter_groups, rise_and_fall, schedule
-from sentitree.tasks.steps import StepListener, full_gradient, listeners, needs_lightnings_steps
+from sentitree.tasks.steps import StepListener, listeners, needs_lightnings_steps
 from sentitree.tasks.transfer import copy_matching
 from sentitree.trees import TreeBatch
 
@@ -113,9 +114,7 @@ class Task(LightningModule):
         if start is not None:
             copy_matching(start, self.network)
         for option in ("rates", "l2"):
-            by_part(
-                self.network, getattr(self, option), option
-            )  # so that a typo is refused at once
+            by_part(self.network, getattr(self, option), option)  # refuses a typo at once
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         return ()
@@ -125,6 +124,7 @@ class Task(LightningModule):
         self._penalised = [(p, strength) for p, strength in l2.items() if strength and p.ndim > 1]
         self._choose_sparsity()
         if self.full_batch:
+            self._objective = Objective(self, list(rates), self._loss_is_repeatable)
             return self.make_optimizer(list(rates))
         optimizer = self.make_optimizer(parameter_groups(rates))
         if self.make_scheduler is not None:
@@ -179,11 +179,13 @@ class Task(LightningModule):
         """What Lightning's loop would do, without its calls on every callback at every step."""
         (optimizer,), device = self.trainer.optimizers, self.device
         schedulers = [config.scheduler for config in self.trainer.lr_scheduler_configs]
+        plain = type(optimizer) is RowAdagrad and not schedulers  # a scheduler counts on `step`
+        step = optimizer.update if plain else optimizer.step  # type: ignore[attr-defined]
         for batch in batches:
             optimizer.zero_grad()
             self._step_loss(batch.to(device)).backward()
-            self._penalise()
-            optimizer.step()
+            self.penalise()
+            step()
             for scheduler in schedulers:
                 scheduler.step()
         counter = self.trainer.fit_loop.epoch_loop.manual_optimization.optim_step_progress
@@ -191,9 +193,13 @@ class Task(LightningModule):
 
     def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
         if not self.full_batch:
-            self._penalise()
+            self.penalise()
 
-    def _penalise(self) -> None:
+    def penalty(self) -> Tensor | float:
+        return sum(l2 / 2 * p.detach().square().sum() for p, l2 in self._penalised)
+
+    def penalise(self) -> None:
+        """Adds the gradient of `penalty`."""
         for parameter, strength in self._penalised:
             if parameter.grad is not None:
                 parameter.grad.add_(parameter.detach(), alpha=strength)
@@ -204,9 +210,7 @@ class Task(LightningModule):
         by_iteration: dict[int, float] = {}
 
         def objective() -> Tensor:
-            loss = full_gradient(self, chunks, parameters, self._chunks_are_independent)
-            self._penalise()
-            loss += sum(l2 / 2 * p.detach().square().sum() for p, l2 in self._penalised)
+            loss = self._objective(chunks)
             iteration = optimizer.state[parameters[0]].get("n_iter", 0)
             # Of the points that the line search tries, it keeps the lowest.
             lowest = by_iteration[iteration] = min(
@@ -226,8 +230,8 @@ class Task(LightningModule):
                 logger.log_metrics({"train/loss_by_iteration": loss}, iteration)
 
     @property
-    def _chunks_are_independent(self) -> bool:
-        """Whether threads can share the chunks and still give the same result each time."""
+    def _loss_is_repeatable(self) -> bool:
+        """Whether threads can share the chunks and still give the same loss each time."""
         return False
 
     def mean_loss(self) -> float:

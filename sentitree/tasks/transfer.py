@@ -18,7 +18,14 @@ def copy_matching(source: Network, target: Network) -> None:
     """
     theirs, ours = source.state_dict(), target.state_dict()
     same_kind = type(getattr(source, "cell", None)) is type(getattr(target, "cell", None))
-    own = ("leaves.table", "leaves.untrained", "leaves.fixed", "leaves.pair", "leaves.words.")
+    own = (
+        "leaves.table",
+        "leaves.untrained",
+        "leaves.fixed",
+        "leaves.pair",
+        "leaves.pieces",
+        "leaves.words.",
+    )
     shared = [name for name in ours if not name.startswith((*own, "classifier.", "sentence_"))]
     if not same_kind or any(n not in theirs or theirs[n].shape != ours[n].shape for n in shared):
         log.info("Not copying the starting model's cell, which is of another kind or size")

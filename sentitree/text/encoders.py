@@ -18,14 +18,13 @@ from tqdm import tqdm
 
 from sentitree.errors import SentitreeError
 from sentitree.files import replacing
-from sentitree.text.vectors import WordVectors
+from sentitree.text.vectors import GLOVE_SCALE, WordVectors
 from sentitree.text.vocabulary import as_written
 
 log = logging.getLogger(__name__)
 
 _CACHE_VERSION = 1
 _WORDS_PER_PASS = 256
-_ROOT_MEAN_SQUARE = 0.3  # about GloVe's, so that recipes carry over
 
 
 def import_transformers() -> ModuleType:
@@ -80,8 +79,8 @@ def encoder_vectors(name: str, words: Sequence[str], dim: int | None) -> WordVec
     wanted = list(dict.fromkeys([*own, *words]))
     row = {word: index for index, word in enumerate(known)}
     chosen = values[[row[word] for word in wanted]].float()
-    vectors = WordVectors(wanted, chosen - chosen[: len(own)].mean(0)).reduced(dim, slice(len(own)))
-    scale = _ROOT_MEAN_SQUARE / vectors.values[: len(own)].square().mean().sqrt()
+    vectors = WordVectors(wanted, chosen).centred(slice(len(own))).reduced(dim, slice(len(own)))
+    scale = GLOVE_SCALE / vectors.values[: len(own)].square().mean().sqrt()
     return WordVectors(wanted, vectors.values * scale)
 
 

@@ -13,6 +13,7 @@ from torch import Tensor
 from sentitree.errors import SentitreeError, located
 from sentitree.files import line_blocks, open_binary
 
+GLOVE_SCALE = 0.3  # the root mean square that derived vectors get, so that recipes carry over
 _BASIS_WORDS = 50_000  # files list the commonest words first
 
 
@@ -23,14 +24,20 @@ class WordVectors:
     words: list[str]
     values: Tensor
 
-    def reduced(self, dim: int | None, basis: slice = slice(_BASIS_WORDS)) -> "WordVectors":
+    def centred(self, basis: slice | Tensor) -> "WordVectors":
+        """Less the mean of the words in `basis`."""
+        return WordVectors(self.words, self.values - self.values[basis].mean(0))
+
+    def reduced(
+        self, dim: int | None, basis: slice | Tensor = slice(_BASIS_WORDS)
+    ) -> "WordVectors":
         """The first `dim` principal components of the words in `basis`, if that is fewer."""
         if dim is None or dim >= self.values.shape[1]:
             return self
         sample = self.values[basis].double()
         axes = torch.linalg.eigh(sample.T.cov()).eigenvectors.flip(1)[:, :dim]
         axes = axes * axes[0].sign()  # an eigenvector's sign is otherwise up to the library
-        return WordVectors(self.words, (self.values - sample.mean(0).float()) @ axes.float())
+        return WordVectors(self.words, self.centred(basis).values @ axes.float())
 
     def evened(self, power: float) -> "WordVectors":
         """Each principal axis is shrunk by its spread to this power, and then all are mixed.
