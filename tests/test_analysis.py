@@ -110,7 +110,7 @@ def test_no_test_label_reaches_a_feature(kind):
 
     def features(label, is_training):
         batch = network.collate([tree.relabelled(label) for tree in trees])
-        return cuts.split_features(network, [batch], is_training)[0]
+        return cuts.split_features(network, [batch], batch.num_trees, is_training)[0]
 
     for label in range(1, 5):
         torch.testing.assert_close(features(label, False), features(0, False), rtol=0, atol=0)

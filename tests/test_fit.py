@@ -20,6 +20,7 @@ from sentitree.cli.configs import SHIPPED
 from sentitree.data import Synthetic
 from sentitree.models import RNNCell
 from sentitree.tasks import RowAdagrad, TreeClassifier
+from sentitree.tasks.optimisers import clip_norm
 from sentitree.tracking.run import RunLogger
 
 OVERLAYS = {"cuts": "sst_rn3", "mr_paper": "mr_rae", "multi_gpu": "sst_rnn"}
@@ -55,6 +56,13 @@ def test_a_tree_model_beats_vecavg_on_the_synthetic_treebank(cli):
     assert tree > average + 0.3
 
 
+ENCODER_FLAGS = {
+    "hf:": "--model.leaves.vectors=hf:",
+    "roberta-base": "--model.leaves.name=",
+    "words:": "--model.leaves.words.name=",
+}
+
+
 @pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED.glob("*.yaml")))
 def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
     names = [OVERLAYS[name], name] if name in OVERLAYS else [name]
@@ -64,15 +72,9 @@ def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
     if name != "demo":
         make = polarity_files if "mr_" in name else reviews if name == "custom" else treebank
         flags.append(f"--data.path={make()}")
-    if "hf:" in text:
-        encoder = request.getfixturevalue("encoder")
-        if "ContextualLeaves" in text:
-            flags += [
-                f"--model.leaves.name={encoder}",
-                f"--model.leaves.words.vectors=hf:{encoder}",
-            ]
-        else:
-            flags.append(f"--model.leaves.vectors=hf:{encoder}")
+    for mark, flag in ENCODER_FLAGS.items():
+        if mark in text:
+            flags.append(flag + request.getfixturevalue("encoder"))
     if name in ("sst_vecavg", "sst_rnn", "sst_rntn", "multi_gpu", "mr_paper", "demo"):
         flags.append("--analyses=[]")  # other configs run the same ones
     if name in ("sst_drnn", "sst_roberta"):
@@ -165,6 +167,26 @@ def test_sparse_adagrad_and_l2_equal_torchs_own(cli):
         return task.network.cell.matrix
 
     torch.testing.assert_close(penalised({}) - penalised({"cell": 0.5}), torch.full((8, 4), 0.05))
+
+
+def test_clipping_a_sparse_gradient_equals_torchs_on_a_dense_one():
+    sparse, dense = (torch.nn.Embedding(3, 2, sparse=s) for s in (True, False))
+    for table in (sparse, dense):
+        table(torch.tensor([2, 0, 2])).sum().backward()
+    clip_norm(RowAdagrad(sparse.parameters()), 0.5)
+    torch.nn.utils.clip_grad_norm_(dense.parameters(), 0.5)
+    torch.testing.assert_close(sparse.weight.grad.to_dense(), dense.weight.grad)
+
+
+def test_training_accuracy_is_that_of_the_logits(cli):
+    flags = ["--model.optimizer.lr=0", "--model.rates.leaves=0", "--trainer.max_epochs=1"]
+    cli("fit", "--config=demo", "--analyses=[]", "--model.leaves.word_dropout=0", *flags)
+    run = latest_run()
+    network, trees = sentitree.load(run.info.run_id).network, Synthetic().source.train
+    batch = network.collate(trees)
+    right = (network(batch).logits.argmax(1) == batch.labels).float()
+    assert run.data.metrics["train/node_acc"] == pytest.approx(right.mean().item())
+    assert run.data.metrics["train/root_acc"] == pytest.approx(right[batch.roots].mean().item())
 
 
 def test_rows_that_repeat_in_a_sparse_gradient_are_summed():

@@ -98,16 +98,19 @@ def cut_features(network: TreeNetwork, batch: TreeBatch, gold: Tensor | None = N
 
 
 def split_features(
-    network: TreeNetwork, batches: Iterable[TreeBatch], is_training: bool
+    network: TreeNetwork, batches: Iterable[TreeBatch], size: int, is_training: bool
 ) -> tuple[Features, Tensor]:
-    """Features and labels of a whole split."""
-    parts: dict[str, list[Tensor]] = {}
-    labels = []
+    """Features and labels of a whole split, which has `size` trees."""
+    features: Features = {}
+    labels, start = torch.empty(size, dtype=torch.long, device=network.device), 0
     for batch in (batch.to(network.device) for batch in batches):
-        labels.append(batch.labels[batch.roots])
-        for name, part in cut_features(network, batch, labels[-1] if is_training else None).items():
-            parts.setdefault(name, []).append(part)
-    return {name: torch.cat(parts.pop(name), 1) for name in list(parts)}, torch.cat(labels)
+        rows, start = slice(start, start + batch.num_trees), start + batch.num_trees
+        labels[rows] = gold = batch.labels[batch.roots]
+        for name, part in cut_features(network, batch, gold if is_training else None).items():
+            if name not in features:
+                features[name] = part.new_empty(len(SIZES), size, part.shape[2])
+            features[name][:, rows] = part
+    return features, labels
 
 
 def cut_accuracies(

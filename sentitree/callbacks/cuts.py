@@ -33,8 +33,10 @@ class Cuts(Analysis):
             log.info("No cuts: they need training data in the model's own labels")
             return
         with task.trainer.precision_plugin.forward_context():
-            train = split_features(network, corpus.in_order(splits.train), is_training=True)
-            test = split_features(network, corpus.in_order(splits.test), is_training=False)
+            train, test = (
+                split_features(network, corpus.in_order(trees), len(trees), is_training)
+                for trees, is_training in ((splits.train, True), (splits.test, False))
+            )
         curves = cut_accuracies(train, test, splits.labels, self.l2)
         run.log_curves({f"cut/{name}": curve for name, curve in curves.items()})
         title, x_label = "Test accuracy of simplified trees", "highest level kept, or window size"

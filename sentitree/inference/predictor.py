@@ -1,6 +1,8 @@
 """Raw text or trees in, a label for every phrase out."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -88,6 +90,18 @@ class Prediction:
         return whole | {"phrases": phrases}
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Results are millions of objects without cycles, which it would scan over and over."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Predictor:
     """A network, and a parser to give it trees. `sentitree.load` makes one."""
 
@@ -122,7 +136,10 @@ class Predictor:
     def predict(self, texts: Iterable[str]) -> list[dict[str, Any]]: ...
     def predict(self, texts: str | Iterable[str]) -> dict[str, Any] | list[dict[str, Any]]:
         """For each text, what `sentitree predict --format jsonl` writes. One text gives one."""
-        return next(self.stream([texts])) if isinstance(texts, str) else list(self.stream(texts))
+        if isinstance(texts, str):
+            return next(self.stream([texts]))
+        with _collector_paused():
+            return list(self.stream(texts))
 
     def stream(self, texts: Iterable[str]) -> Iterator[dict[str, Any]]:
         """The same in constant memory."""
@@ -139,7 +156,8 @@ class Predictor:
 
     def predict_trees(self, trees: Sequence[Tree]) -> list[dict[str, Any]]:
         """For trees such as `sentitree.trees.read_trees` gives. The parser is not used."""
-        return [prediction.as_dict() for prediction in self.of_trees(trees)]
+        with _collector_paused():
+            return [prediction.as_dict() for prediction in self.of_trees(trees)]
 
     def of_texts(self, texts: Sequence[str]) -> list[Prediction]:
         split = [self._tokeniser.sentences(text) for text in texts]

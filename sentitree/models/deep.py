@@ -35,18 +35,19 @@ class DeepRNNCell(Cell):
         super().__init__(dim)
         self.layers = nn.ModuleList(_Layer(dim) for _ in range(layers))
         self.lifts = nn.ModuleList(nn.Linear(dim, dim) for _ in range(layers - 1))
-        # The stack starts as a single layer that the others pass on, which keeps ReLUs in range.
+        # The lowest layer starts by reading only the words beside a node, and those above by
+        # averaging their children with it. That keeps ReLUs in range at any depth.
         with torch.no_grad():
-            for layer, lift in zip(self.layers[1:], self.lifts, strict=True):
-                layer.get_parameter("matrix").copy_(uniform(2 * dim, dim, scale=0.1))
-                nn.init.eye_(lift.get_parameter("weight"))
+            self.layers[0].get_parameter("matrix").copy_(uniform(2 * dim, dim, scale=0.1))
+            for lift in self.lifts:
+                nn.init.eye_(lift.get_parameter("weight")).mul_(0.5)
         self.bias = nn.Parameter(torch.zeros(dim))
         self.dropout = Dropout(dropout)
 
     def leaf_layer(self, word_dim: int) -> nn.Module:
         """A word as a left child, as a right child, and as a node in its own right."""
         layer = nn.Linear(word_dim, 3 * self.dim)
-        with torch.no_grad():  # at first, a word counts like a phrase with the same vector
+        with torch.no_grad():  # at first, a pair of words is their mean
             layer.weight[: 2 * self.dim] = 0.5 * layer.weight[2 * self.dim :].repeat(2, 1)
         return layer
 

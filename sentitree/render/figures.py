@@ -6,7 +6,7 @@ from itertools import cycle
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from sentitree.render.palette import CATEGORICAL, printable, styles
@@ -15,6 +15,10 @@ Curve = Mapping[int, float]
 
 _MARKERS = "os^Dv<>"
 _MOST_ANNOTATED_CLASSES = 12
+
+
+def _percent(share: float, _: object) -> str:
+    return f"{100 * share:g}%"
 
 
 def _literal(text: str) -> str:
@@ -55,7 +59,7 @@ def curves_figure(
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if y_label == "accuracy":
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_percent)
     axes.grid(axis="y", alpha=0.3)
     if len(curves) > 1:
         axes.legend(frameon=False)
@@ -89,7 +93,7 @@ def distribution_figure(counts: NDArray[np.int64], labels: Sequence[str], title:
     axes.stackplot(lengths, shares.T, labels=names, colors=colours, edgecolor="white", step="mid")
     axes.margins(0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_percent)
     figure.legend(loc="lower center", ncols=5, frameon=False, fontsize=9)
     return figure
 
@@ -105,6 +109,6 @@ def points_figure(
         axes.text(mean, row - 0.14, f"{100 * mean:.1f}", ha="center", fontsize=9)
     axes.set_yticks(range(len(points)), list(map(_literal, points)))
     axes.set_ylim(len(points) - 0.5, -0.6)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(_percent)
     axes.grid(axis="x", alpha=0.3)
     return figure

@@ -36,6 +36,20 @@ def parameter_groups(rates: Mapping[nn.Parameter, float | None]) -> list[dict[st
     return [{"params": ps} | ({} if lr is None else {"lr": lr}) for lr, ps in groups.items()]
 
 
+def clip_norm(optimizer: Optimizer, limit: float) -> None:
+    """`clip_grad_norm_`, which itself refuses sparse gradients."""
+    gradients = []
+    for weight in (weight for group in optimizer.param_groups for weight in group["params"]):
+        if weight.grad is not None and weight.grad.is_sparse:
+            weight.grad = weight.grad.coalesce()
+            gradients.append(weight.grad.values())
+        elif weight.grad is not None:
+            gradients.append(weight.grad)
+    scale = (limit / (nn.utils.get_total_norm(gradients) + 1e-6)).clamp(max=1)
+    for gradient in gradients:
+        gradient *= scale
+
+
 def rise_and_fall(optimizer: Optimizer, warmup: float, total: float) -> LRScheduler:
     """The rate rises linearly over the share `warmup` of `total` steps, then falls to zero."""
     if not 0 < total < float("inf"):

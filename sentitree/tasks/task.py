@@ -20,7 +20,7 @@ from sentitree.models import Network, WordTable
 from sentitree.models.component import rebuild
 from sentitree.tasks.adagrad import RowAdagrad
 from sentitree.tasks.full_batch import Objective
-from sentitree.tasks.optimisers import by_part, parameter_groups, rise_and_fall, schedule
+from sentitree.tasks.optimisers import by_part, clip_norm, parameter_groups, rise_and_fall, schedule
 from sentitree.tasks.steps import StepListener, listeners, needs_lightnings_steps
 from sentitree.tasks.transfer import copy_matching
 from sentitree.trees import TreeBatch
@@ -143,7 +143,7 @@ class Task(LightningModule):
             self._optimizer_type is RowAdagrad
             and self.device.type == "cpu"
             and self.trainer.world_size == 1
-            and not self.trainer.gradient_clip_val
+            and self.trainer.gradient_clip_algorithm != "value"
         )
         penalised = {parameter for parameter, _ in self._penalised}
         for module in self.modules():
@@ -194,6 +194,17 @@ class Task(LightningModule):
     def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
         if not self.full_batch:
             self.penalise()
+
+    def configure_gradient_clipping(
+        self,
+        optimizer: Optimizer,
+        gradient_clip_val: float | None = None,
+        gradient_clip_algorithm: str | None = None,
+    ) -> None:
+        if gradient_clip_val and gradient_clip_algorithm != "value":
+            clip_norm(optimizer, gradient_clip_val)
+        else:
+            self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
 
     def penalty(self) -> Tensor | float:
         return sum(l2 / 2 * p.detach().square().sum() for p, l2 in self._penalised)
