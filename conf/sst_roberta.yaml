@@ -16,17 +16,18 @@ model:
         dim: 256
         dropout: 0.1
         frozen_layers: 4
+        encoder_dropout: false
         words:
-          class_path: PieceTable
-          init_args: {name: FacebookAI/roberta-base, dim: 400, whiten: 0.3, dropout: 0.5}
-    dropout: 0.2
-    root_weight: 10
+          class_path: WordTable
+          init_args: {vectors: "hf:intfloat/e5-base-v2", dim: 300, dropout: 0.3}
+    dropout: 0.1
+    root_weight: 6
     optimizer:
       class_path: torch.optim.AdamW
       init_args: {lr: 0.002, weight_decay: 0.01, fused: true}
-    rates: {encoder: 3.5e-5, table: 0.003, projection: 0.001}
+    rates: {encoder: 4.0e-5, table: 0.004, projection: 0.001}
     warmup: 0.06
 trainer:
-  max_epochs: 4
+  max_epochs: 3
   precision: bf16-mixed
 analyses: [Accuracy, Phrases, Probes]

@@ -31,8 +31,7 @@ SETUPS = {
         [
             "--config=sst_treelstm",
             *SST,
-            "--model.leaves.vectors=null",
-            "--model.leaves.dim=8",
+            "--model.leaves.name=encoder",
             "--model.cell.dim=6",
             "--model.dropout=0",
             "--analyses=[Probes, TreeShapes]",
@@ -43,8 +42,7 @@ SETUPS = {
         [
             "--config=sst_drnn",
             *SST,
-            "--model.leaves.vectors=null",
-            "--model.leaves.dim=8",
+            "--model.leaves.name=encoder",
             "--model.cell.dim=6",
             "--model.dropout=0",
             "--model.cell.dropout=0",
@@ -72,7 +70,9 @@ def assert_alike(one, several):
 
 
 @pytest.mark.parametrize("setup", SETUPS)
-def test_processes_equal_one(cli, setup):
+def test_processes_equal_one(cli, request, setup):
+    if "--model.leaves.name=encoder" in SETUPS[setup][1]:
+        request.getfixturevalue("encoder")
     treebank(sizes=SIZES)
     polarity_files()
     devices, flags = SETUPS[setup]

@@ -56,13 +56,6 @@ def test_a_tree_model_beats_vecavg_on_the_synthetic_treebank(cli):
     assert tree > average + 0.3
 
 
-ENCODER_FLAGS = {
-    "hf:": "--model.leaves.vectors=hf:",
-    "roberta-base": "--model.leaves.name=",
-    "words:": "--model.leaves.words.name=",
-}
-
-
 @pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED.glob("*.yaml")))
 def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
     names = [OVERLAYS[name], name] if name in OVERLAYS else [name]
@@ -72,9 +65,11 @@ def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
     if name != "demo":
         make = polarity_files if "mr_" in name else reviews if name == "custom" else treebank
         flags.append(f"--data.path={make()}")
-    for mark, flag in ENCODER_FLAGS.items():
-        if mark in text:
-            flags.append(flag + request.getfixturevalue("encoder"))
+    if "roberta-base" in text:
+        flags.append(f"--model.leaves.name={request.getfixturevalue('encoder')}")
+    if "hf:" in text:
+        table = "leaves.words" if "ContextualLeaves" in text else "leaves"
+        flags.append(f"--model.{table}.vectors=hf:{request.getfixturevalue('encoder')}")
     if name in ("sst_vecavg", "sst_rnn", "sst_rntn", "multi_gpu", "mr_paper", "demo"):
         flags.append("--analyses=[]")  # other configs run the same ones
     if name in ("sst_drnn", "sst_roberta"):
