@@ -88,7 +88,7 @@ def inference(network, dev):
             0
         ).indices.cpu()
 
-    set_threads(THREADS)
+    set_threads(THREADS, 1)
     return max(reference.trees_per_second(predict, encoded, n) for n in reference.INFERENCE_BATCHES)
 
 

@@ -15,6 +15,7 @@ from sentitree.models import (
     RNTNCell,
     TreeLSTMCell,
     VecAvgCell,
+    helpers,
 )
 from sentitree.tasks import TreeClassifier
 from sentitree.trees import parse_trees
@@ -148,6 +149,14 @@ def test_values_and_gradients_equal_plain_recursion(either_library, case, trees)
 def test_a_level_cut_into_blocks_gives_the_same(monkeypatch, case):
     monkeypatch.setattr(Cell, "rows_per_block", 2)
     check_against_recursion(case, random_forest([8, 9, 7, 1, 6]))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_threads_that_share_the_work_give_the_same(monkeypatch, case):
+    monkeypatch.setattr(Cell, "rows_per_block", 5)
+    for name, value in (("threads", 3), ("LEAST_SHARE", 1), ("_VECTOR", 1)):
+        monkeypatch.setattr(helpers, name, value)
+    check_against_recursion(case, random_forest([18, 19, 17, 1, 16]))
 
 
 @pytest.mark.parametrize("case", ["rn3-tanh", "user"])

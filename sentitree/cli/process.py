@@ -11,7 +11,6 @@ def tune() -> None:
     """Call before torch is imported."""
     # An idle worker thread spins for milliseconds, which starves a second job on the same cores.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     os.environ.setdefault("KMP_BLOCKTIME", "0")
     if platform.system() == "Linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         # glibc hands large temporaries back to the system, only to fault them in at the next step.

@@ -187,13 +187,12 @@ class TrainingCLI(LightningCLI):
     def _set_threads(self) -> None:
         threads = self._settings["threads"]
         if threads is None:
-            share = max(
-                1, min(process.cores() // self.trainer.num_devices, torch.get_num_threads())
-            )
-            threads = useful_threads(self.model.network, self.datamodule.batch_size, share)
-        if threads < 1:
+            cores = min(process.cores() // self.trainer.num_devices, torch.get_num_threads())
+            set_threads(*useful_threads(self.model.network, self.datamodule.batch_size, cores))
+        elif threads < 1:
             raise SentitreeError("--threads must be at least 1")
-        set_threads(threads)
+        else:
+            set_threads(threads)
         torch.set_flush_denormal(True)
 
     def log_configuration(self) -> None:

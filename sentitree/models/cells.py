@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from sentitree.models.activations import ACTIVATIONS, ActivationName
 from sentitree.models.arrays import Array, column_sums, lend, library, product, take, transposed
 from sentitree.models.engine import DerivedCell, Tape, compose
+from sentitree.models.helpers import shared_product
 from sentitree.trees import TreeBatch
 
 _NODES_IN_CACHE = 512
@@ -71,7 +72,8 @@ class RNNCell(DerivedCell):
             delta = deltas[rows]
             delta *= of_parents
             product(delta, to_children, of_children)
-        return tape.children.T @ deltas, column_sums(deltas) if bias.ndim == 1 else deltas
+        of_bias = column_sums(deltas) if bias.ndim == 1 else deltas
+        return shared_product(tape.children.T, deltas), of_bias
 
 
 class RNTNCell(RNNCell):
@@ -100,7 +102,8 @@ class RNTNCell(RNNCell):
 
     def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
         matrix, bias, symmetric = weights
-        slopes = (children @ symmetric.reshape(2 * self.dim, -1)).reshape(*children.shape, -1)
+        slopes = shared_product(children, symmetric.reshape(2 * self.dim, -1))
+        slopes = slopes.reshape(*children.shape, -1)
         total = product(children, matrix)
         total += bias
         total += 0.5 * (children[:, None] @ slopes)[:, 0]
@@ -170,4 +173,4 @@ class RN3Cell(DerivedCell):
             of_nested *= nested_slopes[rows]
             left[rows], right[rows] = of_parents, of_nested
             product(both[rows], to_children, of_children)
-        return tape.children.T @ both, column_sums(both), nested.T @ left
+        return shared_product(tape.children.T, both), column_sums(both), nested.T @ left

@@ -4,8 +4,9 @@ Node states live in one buffer. Autograd would copy that buffer at every level o
 the whole ascent is a single autograd node, and a tree of any depth costs time linear in its size.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
 from sentitree.errors import SentitreeError
+from sentitree.models import helpers
 from sentitree.models.arrays import Array, as_tensor, full_precision, lend, library, take
 from sentitree.models.component import Component
 from sentitree.trees import TreeBatch
@@ -177,16 +179,31 @@ def _ascend(
     batch: TreeBatch,
     blocks: list[slice],
     view: Callable[[Tensor], Array],
+    shared: bool = False,
 ) -> Tensor:
+    """With `shared`, threads take the blocks of one level between them."""
     result = leaves.new_empty(len(batch.table), leaves.shape[1])
     states, children, pair = view(result), view(batch.children).reshape(-1), 2 * leaves.shape[1]
     states[: len(leaves)] = view(leaves)
     parents = states[len(leaves) :]
-    for rows in blocks:
-        parents[rows] = step(
-            take(states, children[2 * rows.start : 2 * rows.stop]).reshape(-1, pair), rows
-        )
+
+    def fill(rows: slice) -> None:
+        pairs = take(states, children[2 * rows.start : 2 * rows.stop])
+        parents[rows] = step(pairs.reshape(-1, pair), rows)
+
+    if shared:
+        ends = list(accumulate(batch.level_sizes[1:]))
+        for _, level in groupby(blocks, lambda rows: bisect_right(ends, rows.start)):
+            helpers.share(fill, list(level))
+    else:
+        for rows in blocks:
+            fill(rows)
     return result
+
+
+def _is_worth_sharing(cell: Cell, weights: list[Array]) -> bool:
+    size = sum(weight.size for weight in weights if library(weight) is not torch)
+    return bool(cell.rows_per_block * size >= helpers.LEAST_SHARE)
 
 
 class _DerivedLevels(torch.autograd.Function):
@@ -200,19 +217,21 @@ class _DerivedLevels(torch.autograd.Function):
         drive: Tensor | None,
         *weights: Tensor,
     ) -> Tensor:
-        saved: list[tuple[Array, ...]] = []
+        saved: dict[int, tuple[Array, ...]] = {}
         fixed, per_node = [lend(w) for w in weights], [] if drive is None else [lend(drive)]
 
         def step(children: Array, rows: slice) -> Array:
             inputs = (*fixed, per_node[0][rows]) if per_node else fixed
             results = cell.step(children, *inputs)
             if training:
-                saved.append(results[1:])
+                saved[rows.start] = results[1:]
             return results[0]
 
         ctx.blocks = _blocks(batch, cell.rows_per_block)
-        states = _ascend(step, leaves, batch, ctx.blocks, lend)
-        ctx.cell, ctx.batch, ctx.saved, ctx.inputs = cell, batch, saved, fixed + per_node
+        shared = helpers.threads > 1 and _is_worth_sharing(cell, fixed)
+        states = _ascend(step, leaves, batch, ctx.blocks, lend, shared)
+        ctx.cell, ctx.batch, ctx.inputs = cell, batch, fixed + per_node
+        ctx.saved = [saved[start] for start in sorted(saved)]
         ctx.has_drive = drive is not None
         ctx.save_for_backward(states)
         return states

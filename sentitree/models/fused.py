@@ -14,11 +14,12 @@ from sentitree.models.arrays import (
     library,
     transposed,
 )
+from sentitree.models.helpers import shared_product
 from sentitree.trees import TreeBatch
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    """`inputs @ weight.T + bias`. With all large products in one BLAS, its threads stay awake."""
+    """`inputs @ weight.T + bias`. NumPy's BLAS is the faster on a CPU."""
     result: Tensor = _Linear.apply(inputs.to(weight.dtype), weight, bias)
     return result
 
@@ -37,7 +38,7 @@ class _Linear(torch.autograd.Function):
         ctx.save_for_backward(*tensors[:2])
         inputs, weight, bias = map(lend, tensors)
         with full_precision(tensors[0]):
-            outputs = inputs @ weight.T
+            outputs = shared_product(inputs, weight.T)
         outputs += bias
         return as_tensor(outputs)
 
@@ -46,8 +47,14 @@ class _Linear(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         inputs, weight, delta = map(lend, (*ctx.saved_tensors, gradient.contiguous()))
         with full_precision(gradient):
-            of_inputs = as_tensor(delta @ weight) if ctx.needs_input_grad[0] else None
-            return of_inputs, as_tensor(delta.T @ inputs), as_tensor(column_sums(delta))
+            of_inputs = (
+                as_tensor(shared_product(delta, weight)) if ctx.needs_input_grad[0] else None
+            )
+            return (
+                of_inputs,
+                as_tensor(shared_product(delta.T, inputs)),
+                as_tensor(column_sums(delta)),
+            )
 
 
 class _SoftmaxLoss(torch.autograd.Function):

@@ -14,6 +14,7 @@ from sentitree.models.arrays import Array, as_tensor, column_sums, lend, library
 from sentitree.models.cells import uniform
 from sentitree.models.engine import DerivedCell, Tape, compose
 from sentitree.models.fused import linear
+from sentitree.models.helpers import shared_product
 from sentitree.trees import TreeBatch
 
 
@@ -102,7 +103,7 @@ class TreeLSTMCell(DerivedCell):
         matrix, bias = weights
         sides = children.reshape(-1, 2, 2, self.dim)
         inputs = sides[:, :, 0].reshape(len(sides), -1)
-        totals = inputs @ matrix.reshape(-1, 5, self.dim).swapaxes(0, 1)
+        totals = shared_product(inputs, matrix.reshape(-1, 5, self.dim).swapaxes(0, 1))
         totals += bias.reshape(5, 1, -1)
         parents, *saved = _gate(totals, sides[:, :, 1].swapaxes(0, 1))
         return parents, inputs, *saved
@@ -115,6 +116,6 @@ class TreeLSTMCell(DerivedCell):
         for rows, of_parents, of_children, (_, *saved) in tape.descend():
             by_gate[:, rows], of_memory = _gate_gradient(of_parents, *saved)
             of_sides = of_children.reshape(-1, 2, 2, dim)
-            of_sides[:, :, 0] = (every[rows] @ to_inputs).reshape(-1, 2, dim)
+            of_sides[:, :, 0] = shared_product(every[rows], to_inputs).reshape(-1, 2, dim)
             of_sides[:, :, 1] = (saved[1][1:3] * of_memory).swapaxes(0, 1)
-        return inputs.T @ every, column_sums(every)
+        return shared_product(inputs.T, every), column_sums(every)
