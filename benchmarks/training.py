@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -114,6 +115,30 @@ def peer(python, script, model, options, losses, *flags):
     return result
 
 
+def timed(model, options, peers, network, losses, splits):
+    """For each task and side, the trees a second of every repeat."""
+    rates = defaultdict(lambda: defaultdict(list))
+    for repeat, size in product(range(options.repeats), options.batch_sizes):
+        row, last = rates[f"training, batch {size}"], size == options.batch_sizes[-1]
+        run = fit(model, options, f"--data.batch_size={size}", "--trainer.max_epochs=2")
+        row["ours"].append(len(splits.train) / RunLogger().curve("train/seconds", run)[2])
+        if last:
+            rates["inference"]["ours"].append(inference(network, splits.dev))
+        for name, command in peers.items():
+            if name == "DyNet":
+                count = DYNET_TREES.get(model, len(splits.train))
+            elif repeat == 0 or len(peers) == 1:  # far behind, unless it is the only peer
+                count = PER_NODE_TREES
+            else:
+                continue
+            flags = [f"--batch-size={size}", f"--trees={count}", *["--inference"] * last]
+            result = peer(*command, model, options, losses, *flags)
+            row[name].append(result["training"])
+            if last:
+                rates["inference"][name].append(result["inference"])
+    return rates
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -122,14 +147,14 @@ def main():
     parser.add_argument("--peer-python", type=os.path.abspath, help="a Python that has DyNet")
     parser.add_argument("--models", nargs="+", default=["rnn", "rn3", "rntn", "treelstm"])
     parser.add_argument("--batch-sizes", nargs="+", type=int, default=[25, 256])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--device", default="cpu", choices=("cpu", "cuda"))
     options = parser.parse_args()
     splits = SST(path=options.data).source
     train, dev = splits.train, splits.dev
-    peers = {"per-node": (sys.executable, "peer_per_node.py")}
-    if options.peer_python:
-        peers["DyNet"] = (options.peer_python, "peer_dynet.py")
+    # The fastest peer runs straight after us, since a shared machine's speed drifts.
+    peers = {"DyNet": (options.peer_python, "peer_dynet.py")} if options.peer_python else {}
+    peers["per-node"] = (sys.executable, "peer_per_node.py")
 
     print("| Trees a second | sentitree | " + " | ".join(peers) + " | Ratio to the fastest |")
     print("|---" * (3 + len(peers)) + "|")
@@ -140,29 +165,7 @@ def main():
             Path(f"{name}.txt").write_text(lines, "utf-8")
         for model in options.models:
             network, losses = starting_point(model, options, train, dev)
-            rates = defaultdict(lambda: defaultdict(list))
-            for _ in range(options.repeats):
-                for size in options.batch_sizes:
-                    row, last = rates[f"training, batch {size}"], size == options.batch_sizes[-1]
-                    run = fit(model, options, f"--data.batch_size={size}", "--trainer.max_epochs=2")
-                    row["ours"].append(len(train) / RunLogger().curve("train/seconds", run)[2])
-                    if last:
-                        rates["inference"]["ours"].append(inference(network, dev))
-                    for name, command in peers.items():
-                        count = (
-                            DYNET_TREES.get(model, len(train))
-                            if name == "DyNet"
-                            else PER_NODE_TREES
-                        )
-                        flags = [
-                            f"--batch-size={size}",
-                            f"--trees={count}",
-                            *["--inference"] * last,
-                        ]
-                        result = peer(*command, model, options, losses, *flags)
-                        row[name].append(result["training"])
-                        if last:
-                            rates["inference"][name].append(result["inference"])
+            rates = timed(model, options, peers, network, losses, splits)
             for task, sides in rates.items():
                 ours, *others = (median(values) for values in sides.values())
                 cells = " | ".join(f"{rate:,.0f}" for rate in (ours, *others))
