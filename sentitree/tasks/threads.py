@@ -31,8 +31,12 @@ def useful_threads(network: Network, batch_size: int, available: int) -> tuple[i
 def set_threads(count: int, for_torch: int | None = None) -> None:
     """For the work that runs on NumPy and, unless `for_torch` differs, for torch."""
     threadpool_limits(1, "blas")
-    helpers.threads = count
-    torch.set_num_threads(for_torch or count)
+    _use(count, for_torch or count)
+
+
+def _use(for_helpers: int, for_torch: int) -> None:
+    helpers.threads = for_helpers
+    torch.set_num_threads(for_torch)
 
 
 def in_parallel(
@@ -44,9 +48,9 @@ def in_parallel(
     if count == 1 or not allowed:
         yield from map(work, items)
         return
-    set_threads(1)
+    _use(1, 1)
     try:
-        with ThreadPoolExecutor(count) as pool:
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(count) as pool:
             pending: deque[Future[Result]] = deque()
             for item in items:
                 pending.append(pool.submit(work, item))
@@ -55,4 +59,4 @@ def in_parallel(
             while pending:
                 yield pending.popleft().result()
     finally:
-        set_threads(*before)
+        _use(*before)
