@@ -9,14 +9,9 @@ from numpy.typing import NDArray
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import Tree, TreeBatch
 from sentitree.trees.batch import pack
+from sentitree.trees.tree import positions_within
 
 _BATCHES_PER_BUCKET = 20
-
-
-def _ranges(starts: NDArray[np.int64], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-    """`range(start, start + size)` for each pair, end to end."""
-    ends = sizes.cumsum()
-    return (starts + sizes - ends).repeat(sizes) + np.arange(ends[-1])
 
 
 class Batches:
@@ -74,8 +69,8 @@ class Batches:
 
     def _batch(self, indices: NDArray[np.int64], weight: float) -> TreeBatch:
         lengths, firsts = self._lengths.take(indices), self._first_words.take(indices)
-        words = self._words.take(_ranges(firsts, lengths))
-        table = self._table.take(_ranges(2 * firsts - indices, 2 * lengths - 1), 0)
+        words = self._words.take(positions_within(lengths, firsts))
+        table = self._table.take(positions_within(2 * lengths - 1, 2 * firsts - indices), 0)
         sentences = [self._sentences[index] for index in indices.tolist()]
         return pack(sentences, table, torch.from_numpy(words), weight)
 

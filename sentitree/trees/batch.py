@@ -98,10 +98,10 @@ def _inverse(order: NDArray[np.int64]) -> NDArray[np.int64]:
     return position
 
 
-def collate(trees: Sequence[Tree], words: NDArray[np.int64], weight: float = 1.0) -> TreeBatch:
+def collate(trees: Sequence[Tree], words: NDArray[np.int64]) -> TreeBatch:
     """Batch trees whose words have the vocabulary indices `words`, `[leaves]`."""
     table = np.concatenate([tree.nodes for tree in trees])
-    return pack([tree.words for tree in trees], table, torch.from_numpy(words), weight)
+    return pack([tree.words for tree in trees], table, torch.from_numpy(words))
 
 
 def pack(

@@ -60,9 +60,12 @@ class Tree:
         return tree
 
 
-def positions_within(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-    """0, 1, ... counted afresh in each group: `[2, 3]` gives `[0, 1, 0, 1, 2]`."""
-    return np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
+def positions_within(
+    sizes: NDArray[np.int64], starts: NDArray[np.int64] | int = 0
+) -> NDArray[np.int64]:
+    """Counted afresh in each group, from its start: `[2, 3]` gives `[0, 1, 0, 1, 2]`."""
+    offsets = (starts + sizes - sizes.cumsum()).repeat(sizes)
+    return offsets + np.arange(len(offsets))
 
 
 def node_table(lengths: NDArray[np.int64], merges: ArrayLike) -> Table:
