@@ -65,6 +65,17 @@ def test_a_line_without_punctuation_is_cut_evenly():
     assert MAX_SENTENCE_WORDS - 2 <= min(lengths) <= max(lengths) <= MAX_SENTENCE_WORDS
 
 
+@pytest.mark.parametrize("unit", ["a", "a.", '". ', "(!?", "🇦"])
+def test_a_very_long_line_loses_nothing(unit):
+    text = unit * 60_000
+    pieces = [text[a:b] for _, offsets in PENN.sentences(text) for a, b in offsets]
+    assert "".join(pieces) == text.replace(" ", "")
+
+
+def test_sentences_are_found_all_along_a_long_text():
+    assert {len(words) for words, _ in PENN.sentences("Mr. Lee likes it. " * 2000)} == {5}
+
+
 VECTORS = "good 0.5 1\nNew York 2 3\nBad -1 1e-1 \nroute 66 4 5\n"
 
 

@@ -1,43 +1,46 @@
 """Raw text to sentences of tokens, in a corpus's own convention, with character offsets.
 
-`sentencex` finds the sentences and `tokenizers` cuts them. The patterns here only state where each
+`sentencex` finds the sentences and `regex` cuts them. The patterns here only state where each
 corpus draws its word boundaries.
 """
 
 import math
-import re
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+import regex
 import sentencex
-from tokenizers import Regex, pre_tokenizers
 
 MAX_SENTENCE_WORDS = 100
+_WINDOW_CHARACTERS = 2000
 
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 _NOT = rf"(?i:n['’]t)(?!{_LETTER})"
 _CLITIC = rf"['’](?i:s|re|ve|ll|d|m|em)(?!{_LETTER})"
+_REPEATED = "{1,1000}+"  # each turn of a group takes memory, so a longer word is cut
 _WHOLE = [
     r"-[LR][RSC]B-",
     r"(?:https?://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]']",
-    rf"[\w.+-]{{1,64}}@{_LETTER}[\w-]*(?:\.[\w-]+)+",
+    rf"[\w.+-]{{1,64}}@{_LETTER}[\w-]*(?:\.[\w-]+){_REPEATED}",
     rf"(?<![^\s.!?])(?:[:;=]['’]?-?[()\[\]DPp/\\|]|<3)(?!{_LETTER})|[:;]-[()]",
     r"</?\p{L}+/?>",
+    r"\p{Regional_Indicator}{2}",  # `\X` would count all the flags before this one
 ]
 _PATTERNS = {
     "penn": [
         *_WHOLE,
-        rf"(?:\p{{L}}\.){{2,}}(?!{_LETTER})",
+        rf"(?:\p{{L}}\.){{2,100}}(?!{_LETTER})",
         r"(?:Mrs?|Ms|Dr|Jr|Sr|St|Inc|vs|etc)\.|[A-HJ-Z]\.(?= \p{Lu})",
         rf"(?i:can(?=not\b)|gon(?=na\b)|wan(?=na\b)|got(?=ta\b))|{_NOT}|{_CLITIC}",
         rf"(?<!{_LETTER})['’]\d\ds",
-        rf"(?:(?!{_NOT}){_LETTER})(?:(?!{_NOT}){_LETTER}|(?:[-/]|(?!{_CLITIC})['’])(?={_LETTER})"
-        r"|(?<=\d)[.,:](?=\d)|\*+(?=\p{L}))*",
+        rf"(?={_LETTER})(?:(?!{_NOT}){_LETTER}|(?:[-/]|(?!{_CLITIC})['’])(?={_LETTER})"
+        rf"|(?<=\d)[.,:](?=\d)|\*+(?=\p{{L}})){_REPEATED}",
         r"\.{2,}|\. \. \.|-{2,}|[!?]+|``|''|\*+|(?!\s)\X",
     ],
-    "mr": [*_WHOLE, rf"{_LETTER}(?:{_LETTER}|[-/'’]+(?={_LETTER}))*", r"-{2,}|(?!\s)\X"],
+    "mr": [*_WHOLE, rf"{_LETTER}++(?:(?:[-/'’]++{_LETTER}++){_REPEATED})?", r"-{2,}|(?!\s)\X"],
 }
 _TYPOGRAPHY = str.maketrans({"’": "'", "—": "--", "–": "--", "…": "..."})
 _SPELLINGS = {
@@ -58,7 +61,7 @@ _SPELLINGS = {
     "mr": {"“": '"', "”": '"', "‘": "'"},
 }
 _OPENING_QUOTES = {'"': "``", "'": "`"}
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = regex.compile("[\ud800-\udfff]")
 
 
 class Sentence(NamedTuple):
@@ -74,25 +77,23 @@ class Tokeniser:
     def __init__(self, convention: str = "penn") -> None:
         self._is_penn = convention == "penn"
         self._spellings = _SPELLINGS[convention]
-        pattern = Regex("|".join(_PATTERNS[convention]))
-        self._cut = pre_tokenizers.Split(pattern, "removed", invert=True).pre_tokenize_str
+        self._find = regex.compile("|".join(_PATTERNS[convention])).finditer
 
     def tokens(self, text: str) -> Sentence:
         """The whole text as one sequence."""
-        tokens = self._cut(_encodable(text))
-        words = [self._spell(word, text, start) for word, (start, _) in tokens]
-        return Sentence(words, [offsets for _, offsets in tokens])
+        text = _encodable(text)
+        offsets = [match.span() for match in self._find(text)]
+        return Sentence([self._spell(text[a:b], text, a) for a, b in offsets], offsets)
 
     def sentences(self, text: str) -> list[Sentence]:
         """A sentence of more than `MAX_SENTENCE_WORDS` comes back in even pieces."""
         words, offsets = self.tokens(text)
         if not words:
             return []
-        boundaries = sentencex.get_sentence_boundaries("en", _encodable(text))
         cuts = {0, len(words)}
         index = 0
-        for boundary in boundaries[:-1]:
-            index = bisect_left(offsets, (boundary["end_index"], 0), index)
+        for boundary in _boundaries(_encodable(text)):
+            index = bisect_left(offsets, (boundary, 0), index)
             # Stray punctuation, or an emoticon, belongs to the sentence before it.
             while index < len(words) and not _opens_sentence(words[index]):
                 index += 1
@@ -115,6 +116,19 @@ class Tokeniser:
                 return _OPENING_QUOTES[word]
             return "''" if word == '"' else word
         return self._spellings.get(word) or word.replace("/", "\\/").replace("*", "\\*")
+
+
+def _boundaries(text: str) -> Iterator[int]:
+    """Where each sentence but the last ends. `sentencex` takes cubic time on some inputs, so it
+    reads a window at a time, from the start of the sentence that the window before cut short."""
+    start = 0
+    while True:
+        window = text[start : start + _WINDOW_CHARACTERS]
+        ends = [b["end_index"] for b in sentencex.get_sentence_boundaries("en", window)[:-1]]
+        yield from (start + end for end in ends)
+        if start + len(window) == len(text):
+            return
+        start += ends[-1] if ends and ends[-1] else len(window)
 
 
 def _opens_sentence(word: str) -> bool:

@@ -13,7 +13,7 @@ from sentitree.inference.saved import read_manifest
 from sentitree.tracking.store import experiment_id, find_run, open_client, store_errors
 
 _PACKAGE = Path(__file__).parent.parent
-_NEEDED = ("torch", "numpy", "safetensors", "tokenizers", "sentencex", "chardet", "threadpoolctl")
+_NEEDED = ("torch", "numpy", "safetensors", "tokenizers", "sentencex", "regex", "threadpoolctl")
 _NEEDED_BY_ENCODERS = ("transformers", "filelock", "platformdirs", "tqdm")
 
 
