@@ -8,6 +8,7 @@ from torch.nn.functional import cross_entropy, normalize, one_hot
 
 from sentitree.models import AutoencoderCell, BigramTable, OffsetTable, TreeNetwork, VecAvgCell
 from sentitree.tasks import Autoencoder
+from sentitree.tasks.full_batch import iterate
 from sentitree.trees import parse_trees
 
 DIM = 4
@@ -106,3 +107,19 @@ def test_a_bigram_does_not_reach_across_sentences():
     together = network.leaf_states(network.collate(trees))
     torch.testing.assert_close(together[3], network.leaf_states(network.collate(trees[2:]))[0])
     assert not torch.allclose(together[1], together[3])
+
+
+def test_lbfgs_steps_over_a_jump_that_stops_its_line_search():
+    def ends_at(run):
+        x = torch.zeros(1, requires_grad=True, dtype=torch.float64)
+
+        def objective():
+            loss = ((x - 3).square() / 2 + 9.0 * (x > 0.5)).sum()
+            (x.grad,) = torch.autograd.grad(loss, x)
+            return loss.detach()
+
+        run(torch.optim.LBFGS([x], 1, 12, 900, line_search_fn="strong_wolfe"), objective)
+        return x.item()
+
+    assert ends_at(torch.optim.LBFGS.step) <= 0.5
+    assert ends_at(lambda *given: iterate(*given, lambda *_: None)) == pytest.approx(3)

@@ -1,10 +1,12 @@
 """L-BFGS over the whole training split, chunk by chunk."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from sentitree.data.batches import Batches
 from sentitree.tasks.threads import in_parallel
@@ -12,6 +14,42 @@ from sentitree.trees import TreeBatch
 
 if TYPE_CHECKING:
     from sentitree.tasks.task import Task
+
+
+def iterate(
+    optimizer: Optimizer, objective: Callable[[], Tensor], report: Callable[[int, float], None]
+) -> dict[int, float]:
+    """Take `max_iter` iterations, and return the loss at the start and after each.
+
+    An autoencoder's loss jumps wherever a tree changes. A line search that ends at the foot of such
+    a jump finds no lower point, and nor would any after it. So one step is taken without a search.
+    """
+    (settings,) = optimizer.param_groups
+    state, losses = optimizer.state[settings["params"][0]], dict[int, float]()
+
+    def closure() -> Tensor:
+        loss, iteration = objective(), state["n_iter"]
+        # Of the points that the line search tries, it keeps the lowest.
+        losses[iteration] = min(float(loss), losses.get(iteration, float(loss)))
+        report(iteration, losses[iteration])
+        return loss
+
+    def step(**changes: object) -> None:
+        usual = {name: settings[name] for name in changes}
+        settings.update(changes)
+        optimizer.step(closure)  # type: ignore[arg-type]
+        settings.update(usual)
+
+    last = state.get("n_iter", 0) + settings["max_iter"]
+    while (first := state.get("n_iter", 0)) < last:
+        step(max_iter=last - first)
+        done = state["n_iter"]
+        gain = losses[done - 1] - losses[done] if first < done and done in losses else math.inf
+        if gain > settings["tolerance_change"] or settings["line_search_fn"] is None:
+            break
+        losses[done] = losses[done - 1]
+        step(max_iter=1, line_search_fn=None)
+    return losses
 
 
 class Objective:

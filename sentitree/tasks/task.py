@@ -19,7 +19,7 @@ from sentitree.inference import saved
 from sentitree.models import Network, WordTable
 from sentitree.models.component import rebuild
 from sentitree.tasks.adagrad import RowAdagrad
-from sentitree.tasks.full_batch import Objective
+from sentitree.tasks.full_batch import Objective, iterate
 from sentitree.tasks.optimisers import by_part, clip_norm, parameter_groups, rise_and_fall, schedule
 from sentitree.tasks.steps import StepListener, listeners, needs_lightnings_steps
 from sentitree.tasks.transfer import copy_matching
@@ -216,28 +216,18 @@ class Task(LightningModule):
                 parameter.grad.add_(parameter.detach(), alpha=strength)
 
     def _step_on_everything(self, chunks: Batches) -> None:
-        optimizer: Any = self.optimizers()
-        parameters = optimizer.param_groups[0]["params"]
-        by_iteration: dict[int, float] = {}
-
-        def objective() -> Tensor:
-            loss = self._objective(chunks)
-            iteration = optimizer.state[parameters[0]].get("n_iter", 0)
-            # Of the points that the line search tries, it keeps the lowest.
-            lowest = by_iteration[iteration] = min(
-                float(loss), by_iteration.get(iteration, math.inf)
-            )
-            self._losses = [loss.new_tensor(lowest)]
+        def report(iteration: int, loss: float) -> None:
+            self._losses = [torch.tensor(loss, device=self.device)]
             self.mean_loss()
             for listener in self._listeners:
-                listener.on_objective(iteration, lowest)
-            return loss
+                listener.on_objective(iteration, loss)
 
         for listener in self._listeners:
             listener.on_step(self)
-        optimizer.step(objective)
+        optimizer: Any = self.optimizers()
+        losses = iterate(optimizer, lambda: self._objective(chunks), report)
         for logger in self.loggers:
-            for iteration, loss in list(by_iteration.items())[bool(self.current_epoch) :]:
+            for iteration, loss in list(losses.items())[bool(self.current_epoch) :]:
                 logger.log_metrics({"train/loss_by_iteration": loss}, iteration)
 
     @property
