@@ -110,7 +110,7 @@ def test_no_test_label_reaches_a_feature(kind):
 
     def features(label, is_training):
         batch = network.collate([tree.relabelled(label) for tree in trees])
-        return cuts.split_features(network, [batch], batch.num_trees, is_training)[0]
+        return cuts.split_features(network, [batch], batch.num_trees, is_training, True)[0]
 
     for label in range(1, 5):
         torch.testing.assert_close(features(label, False), features(0, False), rtol=0, atol=0)
@@ -184,3 +184,16 @@ def test_agreement():
     expected = (2 / 8, 6 / 8, cohen_kappa_score(first, second))
     assert agreement(list(zip(first, second, strict=True))) == pytest.approx(expected)
     assert agreement([(True, True)]).kappa is None
+
+
+def test_noembed_replaces_only_the_leaves():
+    trees = random_forest([7, 9, 1])
+    network = built(RecursiveAutoencoder(AutoencoderCell(4), OffsetTable()), trees).float()
+    batch = network.collate(trees)
+    greedy, vectors = network.encode(batch)
+    vectors = torch.cat([network.leaves.fixed[batch.words], vectors[batch.num_leaves :]])
+    noembed = cuts.cut_features(network, batch)["noembed"]
+    for row, size in enumerate(cuts.SIZES):
+        for tree in range(3):
+            kept = (greedy.tree_of == tree) & (greedy.levels <= size)
+            torch.testing.assert_close(noembed[row, tree], vectors[kept].mean(0))

@@ -1,10 +1,12 @@
 # Table 1 of Scheible and Schütze, on ten folds of MR. Step 100 stands for ∞.
 folds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 metrics: [test/root_acc, structure/mean_height, structure/reverser_flips, structure/period_joins_word]
-curves: [cut/extract, cut/train_extract, cut/noembed, cut/subtree, cut/window, cut/subtree_label_free, cut/window_label_free]
+curves: [cut/extract, cut/train_extract, cut/noembed, cut/subtree, cut/window, cut/subtree_label_free, cut/window_label_free, cut/subtree_inverted, cut/window_inverted]
 rows:
   - name: RAE
     config: mr_rae
+    options:
+      analyses: [Accuracy, Structure, {class_path: Cuts, init_args: {inverted: true}}]
     published: {test/root_acc: 76.8, structure/mean_height: 10, structure/reverser_flips: 31, structure/period_joins_word: 75}
   - name: cut in training
     config: mr_rae

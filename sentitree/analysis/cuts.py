@@ -68,37 +68,45 @@ def central_words(batch: TreeBatch, confidence: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def cut_features(network: TreeNetwork, batch: TreeBatch, gold: Tensor | None = None) -> Features:
+def cut_features(
+    network: TreeNetwork, batch: TreeBatch, gold: Tensor | None = None, inverted: bool = False
+) -> Features:
     """For each kind of cut, `[sizes, trees, dim]`. The batch's own labels are never read.
 
     Args:
         gold: `[trees]`, for training sentences only. The paper's rule chooses their central word
             by its probability of the gold class. Otherwise it is the word that is surest of any
             class but neutral.
+        inverted: Adds the cuts around the word that is least sure of the gold class.
     """
     trees, vectors, _ = network(batch)
-    words = network.classify(vectors[: trees.num_leaves]).T.softmax(0, dtype=torch.float32)
+    leaves = trees.num_leaves
+    words = network.classify(vectors[:leaves]).T.softmax(0, dtype=torch.float32)
     vectors = vectors.float()
     signs = polarities(network.labels) or [1] * len(words)
-    confidence = words[[index for index, sign in enumerate(signs) if sign]].amax(0)
-    label_free = central_words(trees, confidence)
+    surest = of_gold = against_gold = words[[i for i, sign in enumerate(signs) if sign]].amax(0)
+    if gold is not None:
+        of_gold = words.gather(0, gold.clamp(min=0)[trees.tree_of[None, :leaves]])[0]
+        against_gold = -of_gold
+    rules = {"": of_gold, "_label_free": surest} | ({"_inverted": against_gold} if inverted else {})
     features = {"extract": masked_means(trees, vectors, level_masks(trees))}
     for name, make_masks in (("subtree", subtree_masks), ("window", window_masks)):
-        features[name] = masked_means(trees, vectors, make_masks(trees, label_free))
-        features[f"{name}_label_free"] = features[name]
-        if gold is not None:
-            of_gold = words.gather(0, gold.clamp(min=0)[trees.tree_of[None, : trees.num_leaves]])[0]
-            masks = make_masks(trees, central_words(trees, of_gold))
-            features[name] = masked_means(trees, vectors, masks)
+        for rule, confidence in rules.items():
+            masks = make_masks(trees, central_words(trees, confidence))
+            features[name + rule] = masked_means(trees, vectors, masks)
     if isinstance(network, RecursiveAutoencoder) and isinstance(network.leaves, OffsetTable):
         with network.leaves.without_learned():
-            trees, vectors = network.encode(batch)
-        features["noembed"] = masked_means(trees, vectors.float(), level_masks(trees))
+            vectors = torch.cat([network.leaf_states(batch).float(), vectors[leaves:]])
+        features["noembed"] = masked_means(trees, vectors, level_masks(trees))
     return features
 
 
 def split_features(
-    network: TreeNetwork, batches: Iterable[TreeBatch], size: int, is_training: bool
+    network: TreeNetwork,
+    batches: Iterable[TreeBatch],
+    size: int,
+    is_training: bool,
+    inverted: bool = False,
 ) -> tuple[Features, Tensor]:
     """Features and labels of a whole split, which has `size` trees."""
     features: Features = {}
@@ -106,7 +114,8 @@ def split_features(
     for batch in (batch.to(network.device) for batch in batches):
         rows, start = slice(start, start + batch.num_trees), start + batch.num_trees
         labels[rows] = gold = batch.labels[batch.roots]
-        for name, part in cut_features(network, batch, gold if is_training else None).items():
+        cuts = cut_features(network, batch, gold if is_training else None, inverted)
+        for name, part in cuts.items():
             if name not in features:
                 features[name] = part.new_empty(len(SIZES), size, part.shape[2])
             features[name][:, rows] = part

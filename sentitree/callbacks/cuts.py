@@ -17,10 +17,11 @@ class Cuts(Analysis):
 
     Args:
         l2: For the classifier that is fitted to each cut, relative to the spread of its features.
+        inverted: Also cut training sentences around the word that is least sure of the gold class.
     """
 
-    def __init__(self, l2: float = 1e-3) -> None:
-        self.l2 = l2
+    def __init__(self, l2: float = 1e-3, inverted: bool = False) -> None:
+        self.l2, self.inverted = l2, inverted
 
     def analyse(self, task: SentimentTask, run: RunLogger) -> None:
         network, corpus, splits = task.network, task.corpus, task.corpus.splits
@@ -34,8 +35,8 @@ class Cuts(Analysis):
             return
         with task.trainer.precision_plugin.forward_context():
             train, test = (
-                split_features(network, corpus.in_order(trees), len(trees), is_training)
-                for trees, is_training in ((splits.train, True), (splits.test, False))
+                split_features(network, corpus.in_order(trees), len(trees), training, self.inverted)
+                for trees, training in ((splits.train, True), (splits.test, False))
             )
         curves = cut_accuracies(train, test, splits.labels, self.l2)
         run.log_curves({f"cut/{name}": curve for name, curve in curves.items()})
