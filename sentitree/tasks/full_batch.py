@@ -1,6 +1,5 @@
 """L-BFGS over the whole training split, chunk by chunk."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -41,14 +40,15 @@ def iterate(
         settings.update(usual)
 
     last = state.get("n_iter", 0) + settings["max_iter"]
-    while (first := state.get("n_iter", 0)) < last:
-        step(max_iter=last - first)
+    budget = state.get("func_evals", 0) + settings["max_eval"]
+    while (first := state.get("n_iter", 0)) < last and state.get("func_evals", 0) < budget:
+        step(max_iter=last - first, max_eval=budget - state.get("func_evals", 0))
         done = state["n_iter"]
-        gain = losses[done - 1] - losses[done] if first < done and done in losses else math.inf
-        if gain > settings["tolerance_change"] or settings["line_search_fn"] is None:
+        if done not in losses or done == first:  # converged, or it never searches
             break
-        losses[done] = losses[done - 1]
-        step(max_iter=1, line_search_fn=None)
+        stopped_short = done < last and state["func_evals"] < budget
+        if stopped_short or losses[done] >= losses[done - 1]:
+            step(max_iter=1, line_search_fn=None)
     return losses
 
 
