@@ -29,5 +29,5 @@ model:
     warmup: 0.06
 trainer:
   max_epochs: 3
-  precision: bf16-mixed
+auto_precision: true
 analyses: [Accuracy, Phrases, Probes]

@@ -89,7 +89,7 @@ def test_numeric_labels_sort_as_numbers():
 
 def test_ambiguous_columns_are_listed():
     content = written([("text", "label", "rating"), *((*row, 3) for row in ROWS)])
-    with pytest.raises(SentitreeError, match="'text', 'label', 'rating' with --data"):
+    with pytest.raises(SentitreeError, match="one of 'label', 'rating' with --data"):
         read(content)
     assert read(content, label_column="LABEL") == read(content, label_column=2) == read(CLEAN)
 
@@ -117,8 +117,8 @@ def test_bad_rows_are_located(content, name, message):
 
 def test_rows_that_are_left_out_are_reported(caplog):
     assert read(CLEAN + "no label here,N/A\n,positive\n") == read(CLEAN)
-    assert "left out 1 rows with no label (line 22)" in caplog.text
-    assert "left out 1 rows with no text (line 23)" in caplog.text
+    assert "left out 1 row with no label (line 22)" in caplog.text
+    assert "left out 1 row with no text (line 23)" in caplog.text
 
 
 def test_missing_splits_are_seeded_and_stratified():

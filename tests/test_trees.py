@@ -1,5 +1,5 @@
-import io
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentitree.errors import SentitreeError
-from sentitree.files import line_blocks, read_lines
+from sentitree.readers.decoding import read_lines
+from sentitree.readers.formats import starts_with_tree
 from sentitree.trees import collate, parse_trees, read_trees, shaped_trees, write_tree
-from sentitree.trees.brackets import starts_with_tree
 
 CLEAN = "(3 (2 (2 a) (2 café)) (4 8\xa01\\/2))"
 
@@ -72,14 +72,8 @@ def test_encodings_and_line_ends(tmp_path, encoding, end):
 @pytest.mark.parametrize("ascii_bytes", [2**18 - 2, 2**18 - 1, 2**18, 600_000])
 def test_an_accent_after_much_ascii(encoding, ascii_bytes):
     text = "a" * ascii_bytes + "é…"
-    blocks = line_blocks(io.BytesIO(f"{text}\nb".encode(encoding)), "f")
-    assert [line for block in blocks for line in block] == [text, "b"]
-
-
-def test_mixed_encodings_are_located(tmp_path):
-    (tmp_path / "f").write_bytes("é\n".encode() * 100_000 + b"\xe9 \n")
-    with pytest.raises(SentitreeError, match="f:100001: not valid utf-8"):
-        read_lines("f")
+    Path("f").write_bytes(f"{text}\nb".encode(encoding))
+    assert read_lines("f") == [text, "b"]
 
 
 def test_a_chain_of_5000_levels_reads_and_writes():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
+from scipy.stats import binomtest
 from torch import Tensor
 from torchmetrics import Metric
 
@@ -36,6 +37,23 @@ class Tally(NamedTuple):
             name: int(table.trace()) / int(table.sum())
             for name, table in tables.items()
             if table.any()
+        }
+
+    def details(self) -> dict[str, float]:
+        """What it takes to judge the roots' accuracy. Classes go by their index."""
+        confusion = self.sentences.sum(0)
+        if not (rows := int(confusion.sum())):
+            return {}
+        _, recall, f1 = precision_recall_f1(confusion).T
+        gold = confusion.sum(1)
+        low, high = binomtest(int(confusion.trace()), rows).proportion_ci(0.95, "wilson")
+        return {
+            "rows": rows,
+            "root_acc_low": low,
+            "root_acc_high": high,
+            "majority_acc": int(gold.max()) / rows,
+            "macro_f1": float(f1[gold + confusion.sum(0) > 0].mean()),
+            **{f"recall/{index}": float(recall[index]) for index in gold.nonzero()[:, 0].tolist()},
         }
 
 

@@ -1,14 +1,18 @@
-"""Trees together with what a model made of each node."""
+"""From trees to answers. Validation, the test, the analyses and prediction all come this way."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from sentitree.models import TreeNetwork
+from sentitree.models import Scores, TreeNetwork
 from sentitree.trees import Tree, TreeBatch
+from sentitree.trees.texts import joined
+
+_WORDS_PER_BATCH = 4000
 
 
 class ScoredTree(NamedTuple):
@@ -24,17 +28,59 @@ class ScoredTree(NamedTuple):
         return guesses
 
 
+class ScoredText(NamedTuple):
+    """`probabilities` is `[classes]`, for the whole text."""
+
+    sentences: list[ScoredTree]
+    probabilities: NDArray[np.float32]
+
+
+def score_texts(network: TreeNetwork, texts: Sequence[Sequence[Tree]]) -> list[ScoredText]:
+    """Each text is given as the trees of its sentences, and judged by `network.combination`."""
+    every = iter(score_trees(network, _batches(network, list(chain.from_iterable(texts)))))
+    as_tree = [text for text in texts if text[1:] and network.combination == "tree"]
+    wholes = iter(score_trees(network, _batches(network, joined(as_tree))))
+    scored = []
+    for text in texts:
+        sentences = list(islice(every, len(text)))
+        roots = [sentence.probabilities[-1] for sentence in sentences]
+        if len(text) == 1:
+            overall = roots[0]
+        elif network.combination == "tree":
+            overall = next(wholes).probabilities[-1]
+        else:
+            overall = np.average(roots, 0, [len(tree.words) for tree in text]).astype(np.float32)
+        scored.append(ScoredText(sentences, overall))
+    return scored
+
+
+def score_batch(network: TreeNetwork, batch: TreeBatch) -> Scores:
+    """The network's scores, where a text's root has the answer of `score_texts`."""
+    trees, vectors, logits = network(batch)
+    if batch.parts and network.combination != "tree":  # or the root has that answer already
+        texts = score_texts(network, list(batch.parts.values()))
+        overall = logits.new_tensor(np.stack([text.probabilities for text in texts]))
+        logits[trees.roots[list(batch.parts)]] = overall.log()
+    return Scores(trees, vectors, logits)
+
+
 @torch.inference_mode()
 def score_trees(network: TreeNetwork, batches: Iterable[TreeBatch]) -> list[ScoredTree]:
     scored = []
     for given in batches:
-        batch, _, logits = network(given.to(network.device))
+        batch, _, logits = score_batch(network, given.to(network.device))
         probabilities = batch.tree_by_tree(logits.T.softmax(0, dtype=torch.float32).T)
         first = 0
         for tree in batch.trees():
             scored.append(ScoredTree(tree, probabilities[first : first + len(tree.nodes)]))
             first += len(tree.nodes)
     return scored
+
+
+def _batches(network: TreeNetwork, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
+    firsts = np.cumsum([0, *(len(tree.words) for tree in trees)])[:-1]
+    cuts = [*np.flatnonzero(np.diff(firsts // _WORDS_PER_BATCH, prepend=-1)), len(trees)]
+    return (network.collate(trees[a:b]) for a, b in pairwise(cuts))
 
 
 def root_accuracy(scored: Iterable[ScoredTree]) -> float:

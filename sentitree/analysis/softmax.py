@@ -19,12 +19,12 @@ def fit_softmax(
         features, labels = features[labels >= 0].float(), labels[labels >= 0]
         mean = features.mean(0)
         centred = features - mean
-        variances, axes = torch.linalg.eigh((centred.T @ centred / len(centred)).double())
+        variances, axes = torch.linalg.eigh((centred.T @ centred / len(centred)).cpu().double())
         l2 = l2 * float(variances.sum().clamp(min=1e-12))
         scales = (variances.clamp(min=0) + 4 * l2).rsqrt()
-        whitening = (axes * scales).float()
+        whitening = (axes * scales).to(features)
         inputs = functional.pad(centred @ whitening, (0, 1), value=1.0)
-        penalty = functional.pad(l2 * scales.square().float(), (0, 1))
+        penalty = functional.pad(l2 * scales.square().to(features), (0, 1))
         targets = functional.one_hot(labels, num_classes).T.float().contiguous()
 
         weight = inputs.new_zeros(num_classes, inputs.shape[1])

@@ -1,13 +1,17 @@
 """The base of the callbacks that run after the test."""
 
+import logging
 from collections.abc import Mapping
 
 from lightning.pytorch import Callback, LightningModule, Trainer
 
 from sentitree.analysis.probes import Rate
 from sentitree.callbacks.checkpoints import run_of
+from sentitree.labels import polarities
 from sentitree.tasks.sentiment import SentimentTask
 from sentitree.tracking.run import RunLogger
+
+log = logging.getLogger(__name__)
 
 
 class Analysis(Callback):
@@ -16,9 +20,32 @@ class Analysis(Callback):
     def analyse(self, task: SentimentTask, run: RunLogger) -> None:
         raise NotImplementedError
 
+    def obstacle(self, task: SentimentTask) -> str | None:
+        """Why the analysis does not apply to this model or data, if it does not."""
+        return None
+
     def on_test_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if trainer.is_global_zero and isinstance(pl_module, SentimentTask):
-            self.analyse(pl_module, run_of(trainer))
+        if not trainer.is_global_zero:
+            return
+        task = pl_module if isinstance(pl_module, SentimentTask) else None
+        if task is None or (reason := self.obstacle(task)):
+            reason = reason if task else "the model gives no labels"
+            log.warning("Skipped %s: %s", type(self).__name__, reason)
+        else:
+            self.analyse(task, run_of(trainer))
+
+
+def unless_own_labels(task: SentimentTask) -> str | None:
+    same = task.corpus.splits.labels == task.network.labels
+    return None if same else "the data is not in the model's own labels"
+
+
+def unless_roots(task: SentimentTask) -> str | None:
+    return None if "root_acc" in task.tally.accuracies() else "no whole sentence has a label"
+
+
+def unless_sentiment(task: SentimentTask) -> str | None:
+    return None if polarities(task.network.labels) else "the labels are not about sentiment"
 
 
 def log_rates(run: RunLogger, group: str, rates: Mapping[str, Rate]) -> None:

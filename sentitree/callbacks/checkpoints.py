@@ -15,8 +15,8 @@ from sentitree import interrupts
 from sentitree.errors import SentitreeError
 from sentitree.files import replacing
 from sentitree.inference.saved import KEY, read_checkpoint
+from sentitree.places import BEST, LAST, run_folder, uses_local_store
 from sentitree.tasks.task import MONITOR, Task
-from sentitree.tracking.locate import BEST, LAST, run_folder, uses_local_store
 from sentitree.tracking.run import RunLogger
 
 
@@ -53,6 +53,7 @@ class Checkpoints(Checkpoint):
 
     def __init__(self) -> None:
         self.best_score, self.best_epoch = -math.inf, 0
+        self.best_model_path = ""  # where Lightning looks, and what a spawned fit hands back
         self.folder = Path()
 
     def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
@@ -82,6 +83,8 @@ class Checkpoints(Checkpoint):
         trainer.save_checkpoint(self.folder / LAST, weights_only=False)
 
     def on_fit_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if self.best_epoch:
+            self.best_model_path = str(self.folder / BEST)
         if not uses_local_store() and (self.folder / BEST).exists():
             run_of(trainer).log_file(self.folder / BEST)
 

@@ -1,15 +1,11 @@
 """Level cuts, subtrees and windows."""
 
-import logging
-
 from sentitree.analysis.cuts import SIZE_NAMES, UNCUT, cut_accuracies, split_features
-from sentitree.callbacks.analysis import Analysis
+from sentitree.callbacks.analysis import Analysis, unless_own_labels, unless_roots
 from sentitree.models import RecursiveAutoencoder
 from sentitree.render import figures
 from sentitree.tasks.sentiment import SentimentTask
 from sentitree.tracking.run import RunLogger
-
-log = logging.getLogger(__name__)
 
 
 class Cuts(Analysis):
@@ -23,6 +19,11 @@ class Cuts(Analysis):
     def __init__(self, l2: float = 1e-3, inverted: bool = False) -> None:
         self.l2, self.inverted = l2, inverted
 
+    def obstacle(self, task: SentimentTask) -> str | None:
+        if not task.corpus.splits.train:
+            return "it fits classifiers, and there is no training data"
+        return unless_roots(task) or unless_own_labels(task)
+
     def analyse(self, task: SentimentTask, run: RunLogger) -> None:
         network, corpus, splits = task.network, task.corpus, task.corpus.splits
         if isinstance(network, RecursiveAutoencoder) and network.feature_level is None:
@@ -30,9 +31,6 @@ class Cuts(Analysis):
             run.log_curves({"cut/train_extract": {network.max_level or UNCUT: accuracy}})
             if network.max_level is not None:
                 return  # it has not learned the levels that the other cuts would compare
-        if not splits.train or splits.labels != network.labels:
-            log.info("No cuts: they need training data in the model's own labels")
-            return
         with task.trainer.precision_plugin.forward_context():
             train, test = (
                 split_features(network, corpus.in_order(trees), len(trees), training, self.inverted)

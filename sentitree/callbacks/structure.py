@@ -6,7 +6,7 @@ from statistics import mean
 from sentitree.analysis.probes import Rate, periods_joining_words, reversals
 from sentitree.analysis.structure import bracket_f1
 from sentitree.analysis.study import QUESTIONS, sample_items
-from sentitree.callbacks.analysis import Analysis, log_rates
+from sentitree.callbacks.analysis import Analysis, log_rates, unless_sentiment
 from sentitree.labels import polarities
 from sentitree.render import figures
 from sentitree.render.page import Section, page
@@ -56,10 +56,12 @@ class RatingStudy(Analysis):
     def __init__(self, count: int = 10, seed: int = 0) -> None:
         self.count, self.seed = count, seed
 
+    def obstacle(self, task: SentimentTask) -> str | None:
+        return unless_sentiment(task)
+
     def analyse(self, task: SentimentTask, run: RunLogger) -> None:
         labels = task.network.labels
-        if (signs := polarities(labels)) is None:
-            return
+        signs = polarities(labels) or ()
         sections, rows = [], []
         for number, (name, scored) in enumerate(
             sample_items(task.scored_test, signs, self.count, self.seed), 1

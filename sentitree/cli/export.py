@@ -5,8 +5,8 @@ from pathlib import Path
 import sentitree
 from sentitree.cli.main import Arguments
 from sentitree.inference.saved import export, read_manifest
+from sentitree.locate import locate
 from sentitree.models import Network
-from sentitree.tracking.locate import locate
 
 
 def main(command: str, arguments: list[str]) -> None:
@@ -19,6 +19,7 @@ def main(command: str, arguments: list[str]) -> None:
     add("--parser", help="a parser's checkpoint or run id; the bundled parser by default")
     add("--half", action="store_true", help="store 16-bit weights, at half the size")
     add("--no-mlflow", action="store_true", help="do not also log an MLflow model")
+    parser.add_trust()
     options = parser.parse_args(arguments)
 
     path = locate(options.model)
@@ -31,4 +32,5 @@ def main(command: str, arguments: list[str]) -> None:
     if not options.no_mlflow:
         from sentitree.tracking.model import log_model
 
-        print(f"MLflow model {log_model(options.folder, read_manifest(path).get('run_id'))}")
+        run_id = read_manifest(path).get("run_id")
+        print(f"MLflow model {log_model(options.folder, run_id, options.trust)}")

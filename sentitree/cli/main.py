@@ -24,11 +24,32 @@ COMMANDS = {
     "ratings": ("ratings", "score the rating sheets of a human study"),
     "ui": ("ui", "open the MLflow UI on the runs in this folder"),
 }
+TRUST_HELP = "a module of your own that the model may import; can be repeated"
+# All else is shown. By their words, or by the library that it comes from.
+_HARMLESS_WARNINGS = (
+    ("", "lightning"),  # advice for data loaders and loggers that are not ours
+    ("", "jsonargparse"),
+    ("Glyph .* missing", ""),
+    ("(overflow|invalid value) encountered", ""),  # a loss that is not finite gets its own error
+    ("[Tt]ype hint|input example", "mlflow"),
+)
 
 
 class Arguments(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise SentitreeError(f"{message} (see {self.prog} --help)")
+
+    def add_trust(self) -> None:
+        self.add_argument("--trust", action="append", default=[], type=trust, help=TRUST_HELP)
+
+
+def trust(module: str) -> str:
+    """A stored model may use the classes of any module that has been imported."""
+    try:
+        importlib.import_module(module)
+    except (ImportError, ValueError) as error:
+        raise SentitreeError(f"cannot import {module}: {error}") from error
+    return module
 
 
 def _overview() -> Arguments:
@@ -75,9 +96,11 @@ def prepare_process() -> None:
     process.tune()
     interrupts.install()
     sys.path.append(os.getcwd())  # noqa: PTH109 (so that `class_path` finds a user's own module)
-    os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
-    if not sys.warnoptions:
-        warnings.simplefilter("ignore")
+    for message, library in _HARMLESS_WARNINGS:
+        warnings.filterwarnings("ignore", f".*({message})", module=library, append=True)
+    warnings.formatwarning = lambda message, *_, **__: (
+        f"warning: {' '.join(str(message).split())}\n"
+    )
     log = logging.getLogger("sentitree")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO if os.environ.get("LOCAL_RANK", "0") == "0" else logging.ERROR)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from jsonargparse import ArgumentError, ArgumentParser
+from jsonargparse import ArgumentError, ArgumentParser, set_parsing_settings
 
 from sentitree.cli.configs import find_config
 from sentitree.errors import SentitreeError
-from sentitree.files import read_lines
+from sentitree.readers.decoding import read_text
 
 
 @dataclass
@@ -61,15 +61,20 @@ class Plan:
 
     @classmethod
     def read(cls, path: Path) -> "Plan":
+        set_parsing_settings(instantiate_subclass_spec_in_any=False)  # options are for the fits
         parser = ArgumentParser(exit_on_error=False)
         parser.add_class_arguments(cls, "sweep")
         try:
-            content = yaml.safe_load("\n".join(read_lines(path)))
-            plan: Plan = parser.instantiate_classes(parser.parse_object({"sweep": content})).sweep
+            content = yaml.safe_load(read_text(path))
+            plan: Plan = parser.instantiate(parser.parse_object({"sweep": content})).sweep
         except (yaml.YAMLError, ArgumentError, TypeError) as error:
             raise SentitreeError(f"{path}: {error}") from error
         if len({row.name for row in plan.rows}) != max(1, len(plan.rows)):
             raise SentitreeError(f"{path}: needs at least one row, and a different name for each")
+        for name in {name for row in plan.rows for name in row.published} - {*plan.metrics}:
+            raise SentitreeError(f"{path}: {name} has a published value, but is not in `metrics`")
+        for name in plan.published_curves.keys() - plan.curves:
+            raise SentitreeError(f"{path}: {name} has published values, but is not in `curves`")
         return plan
 
     def children(self, folder: Path, extra: list[str]) -> list[Child]:
@@ -83,10 +88,13 @@ class Plan:
                 "data.fold": row.folds or self.folds,
             }
             axes = {flag: values for flag, values in (row.vary | axes).items() if values}
+            fixed = {flag.lstrip("-").partition("=")[0] for flag in extra if flag.startswith("--")}
+            for flag in (fixed | row.options.keys()) & {*axes, "name"}:
+                raise SentitreeError(f"--{flag} is set by the sweep, for each fit of {row.name}")
             for values in product(*axes.values()):
                 varied = dict(zip(axes, values, strict=True))
                 flags = _flags(self.options | row.options) + extra + _flags(varied)
-                identity = json.dumps([row.name, [c.read_text("utf-8") for c in configs], flags])
+                identity = json.dumps([row.name, [read_text(c) for c in configs], flags])
                 label = "".join(f", {_short(flag)} {value}" for flag, value in varied.items())
                 children.append(
                     Child(

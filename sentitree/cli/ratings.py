@@ -1,12 +1,16 @@
 """`sentitree ratings`: scores the sheets that `RatingStudy` exported and people filled in."""
 
+import logging
 from pathlib import Path
 
 from sentitree.analysis.study import agreement
 from sentitree.cli.main import Arguments
 from sentitree.errors import SentitreeError, located
+from sentitree.readers.formats import open_table
+from sentitree.readers.table import Layout
 from sentitree.render.palette import printable
-from sentitree.tables import read_table
+
+log = logging.getLogger(__name__)
 
 _COLUMNS = ("item", "phenomenon", "sentence", "correct")
 _ANSWERS = {
@@ -15,14 +19,14 @@ _ANSWERS = {
 }
 
 
-def _read_sheet(path: Path) -> dict[tuple[str, ...], bool]:
-    """Each rating, by item, phenomenon and the sentence's letters."""
-    table = read_table(path, _COLUMNS)
+def _read_sheet(path: Path, layout: Layout) -> tuple[dict[tuple[str, ...], bool], str]:
+    """Each rating, by item, phenomenon and the sentence's letters; and what was read."""
+    table = open_table(path, layout, has_labels=True)
     names = [name.casefold() for name in table.columns]
     if missing := [name for name in _COLUMNS if name not in names]:
         raise SentitreeError(f"{path}: not a rating sheet, as it has no column {missing[0]!r}")
     ratings: dict[tuple[str, ...], bool] = {}
-    for line, cells in table.rows:
+    for line, cells, _ in table.rows:
         if cells:
             item, name, sentence, answer = (
                 cells[names.index(c)].strip().casefold() for c in _COLUMNS
@@ -35,19 +39,22 @@ def _read_sheet(path: Path) -> dict[tuple[str, ...], bool]:
             ratings[key] = _ANSWERS[answer]
     if not ratings:
         raise SentitreeError(f"{path}: has no ratings")
-    return ratings
+    return ratings, table.account(len(ratings), rating=names.index("correct"))
 
 
 def main(command: str, arguments: list[str]) -> None:
     parser = Arguments(prog="sentitree ratings", description="Score filled-in rating sheets.")
     parser.add_argument("sheets", nargs="+", type=Path, help="one sheet for each rater")
-    paths = parser.parse_args(arguments).sheets
+    parser.add_argument("--encoding", help="if it is not UTF-8, UTF-16 or Windows-1252")
+    options = parser.parse_args(arguments)
+    paths, layout = options.sheets, Layout(encoding=options.encoding, prefix="--")
     if len({path.resolve() for path in paths}) < max(2, len(paths)):
         raise SentitreeError("agreement needs two or more sheets, each from a different rater")
-    sheets = [_read_sheet(path) for path in paths]
+    sheets, accounts = zip(*(_read_sheet(path, layout) for path in paths), strict=True)
     for path, sheet in zip(paths, sheets, strict=True):
         if differing := sorted(sheet.keys() ^ sheets[0].keys()):
             raise SentitreeError(f"{path} and {paths[0]} differ in item {differing[0][0]}")
+    log.info("Read %s", "; ".join(accounts))
     groups: dict[str, list[list[bool]]] = {}
     for key in sheets[0]:
         groups.setdefault(key[1], []).append([sheet[key] for sheet in sheets])

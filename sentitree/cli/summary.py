@@ -1,8 +1,10 @@
 """The few lines that end a run."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from sentitree.tracking.locate import printable_uri, uses_local_store
+from sentitree.places import printable_uri, uses_local_store
+from sentitree.render.palette import printable
 from sentitree.tracking.run import RunLogger
 
 _SPLITS = {"best_val": "dev", "val": "dev", "test": "test"}
@@ -15,7 +17,11 @@ _MEASURES = {
 
 
 def print_summary(
-    run: RunLogger, metrics: dict[str, float], checkpoint: Path | None, epoch: int, seconds: float
+    run: RunLogger,
+    metrics: dict[str, float],
+    labels: Sequence[str],
+    checkpoint: Path | None,
+    seconds: float,
 ) -> None:
     print(f"{run.run_name}: done in {seconds:.0f} s")
     for prefix, split in _SPLITS.items():
@@ -26,7 +32,27 @@ def print_summary(
         ]
         if scores:
             print(f"  {split:<10}  {'   '.join(scores)}")
+        if f"{prefix}/rows" in metrics:
+            for line in _details(metrics, prefix, labels):
+                print(f"  {'':<10}  {line}")
     if checkpoint is not None:
-        print(f"  checkpoint  {checkpoint} (epoch {epoch})")
+        print(f"  checkpoint  {checkpoint} (epoch {metrics['best_epoch']:.0f})")
     where = "sentitree ui" if uses_local_store() else printable_uri()
     print(f"  run         {run.run_id} (see it with: {where})")
+
+
+def _details(metrics: dict[str, float], prefix: str, labels: Sequence[str]) -> list[str]:
+    def percent(name: str) -> str:
+        return f"{100 * metrics[f'{prefix}/{name}']:.1f}"
+
+    recalls = (
+        f"{printable(label)} {percent(f'recall/{index}')}"
+        for index, label in enumerate(labels)
+        if f"{prefix}/recall/{index}" in metrics
+    )
+    return [
+        f"{metrics[f'{prefix}/rows']:,.0f} rows   "
+        f"95% interval {percent('root_acc_low')} to {percent('root_acc_high')}   "
+        f"majority baseline {percent('majority_acc')}   macro F1 {percent('macro_f1')}",
+        f"recall: {', '.join(recalls)}",
+    ]

@@ -1,6 +1,6 @@
 """`sentitree sweep`: many fits as child runs of one parent, in parallel processes."""
 
-import json
+import difflib
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -15,8 +15,9 @@ from sentitree.cli.main import Arguments, run
 from sentitree.cli.plan import Child, Plan
 from sentitree.cli.sweep_report import report
 from sentitree.errors import SentitreeError
-from sentitree.tracking.locate import run_folder
-from sentitree.tracking.sweeps import child_tags, finished_children, parent_run
+from sentitree.places import run_folder
+from sentitree.readers.decoding import read_text
+from sentitree.tracking.sweeps import child_tags, clear_report, finished_children, parent_run
 
 
 def main(command: str, arguments: list[str]) -> None:
@@ -37,8 +38,9 @@ def main(command: str, arguments: list[str]) -> None:
 
     parent = parent_run(path.stem, extra, options.experiment)
     with parent.held_open():
-        parent.log_text("sweep.yaml", path.read_text("utf-8"))
-        done = finished_children(parent)
+        parent.log_text("sweep.yaml", read_text(path))
+        keys = {child.key for child in children}
+        done = finished_children(parent, keys)
         waiting = [child for child in children if child.key not in done]
         print(f"{len(waiting)} of {len(children)} fits to run", file=sys.stderr)
         common = [f"--experiment={options.experiment}"]
@@ -48,16 +50,22 @@ def main(command: str, arguments: list[str]) -> None:
         for child, failure in _run_all(waiting, common, parent.run_id, options.jobs):
             print(f"{child.name}: {failure or 'done'}", file=sys.stderr)
             failed += bool(failure)
-        done = finished_children(parent)
+        done = finished_children(parent, keys)
         runs = {
             row.name: [done[c.key] for c in children if c.row == row.name and c.key in done]
             for row in plan.rows
         }
+        clear_report(parent)
         report(plan, runs, parent)
         if failed:
             raise SentitreeError(
                 f"{failed} of {len(children)} fits failed; run again to retry them"
             )
+        logged = {name for run in done.values() for name in run.data.metrics}
+        if missing := [name for name in plan.metrics + plan.curves if name not in logged]:
+            near = difflib.get_close_matches(missing[0], logged, 1)
+            hint = f"; did you mean {near[0]}?" if near else ""
+            raise SentitreeError(f"{path}: no fit logged {missing[0]}{hint}")
 
 
 def _run_all(
@@ -76,8 +84,9 @@ def _run_all(
         while waiting or running:
             while waiting and len(running) < jobs:
                 child = waiting.pop()
-                tags = json.dumps(child_tags(parent_id, child.key))
-                flags = [*common, *child.arguments, f"--name={child.name}", f"--tags={tags}"]
+                tags = child_tags(parent_id, child.key).items()
+                flags = [*common, *child.arguments, f"--name={child.name}"]
+                flags += [f"--tags.{tag}={value}" for tag, value in tags]
                 log = logs / f"{child.key}.log"
                 worker = context.Process(target=_fit, args=(flags, log))  # type: ignore[attr-defined]
                 worker.start()

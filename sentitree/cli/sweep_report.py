@@ -1,6 +1,7 @@
 """A sweep's tables and figures, for the terminal and the parent run."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from statistics import mean, stdev
 from typing import NamedTuple
@@ -14,11 +15,15 @@ from rich.text import Text
 from sentitree.analysis.cuts import SIZE_NAMES, UNCUT
 from sentitree.cli.plan import Plan
 from sentitree.render import figures
-from sentitree.tracking.run import RunLogger
+from sentitree.tracking.run import RunLogger, read_curve
+from sentitree.tracking.store import while_busy
 
 Curve = dict[int, float]
 
 _MOST_PRINTED_STEPS = 10
+_SHARE = re.compile(
+    r"_(acc|f1|covered|cumulative|flips|word|low|high)$|/score$|/recall/|^(cut|probe|shape|bracket_f1)"
+)
 
 
 class _Series(NamedTuple):
@@ -36,12 +41,13 @@ def _spread(values: Sequence[float]) -> float:
     return stdev(values) if len(values) > 1 else 0.0
 
 
-def _cell(values: Sequence[float], published: float | None = None) -> str:
+def _cell(metric: str, values: Sequence[float], published: float | None = None) -> str:
+    """Shares become percentages. One run has no spread."""
     if not values:
         return "-"
-    scale = 100 if max(map(abs, values)) <= 1 else 1  # shares become percentages
-    text = f"{scale * mean(values):.1f} ± {scale * _spread(values):.1f}"
-    return text if published is None else f"{text} ({published:.1f})"
+    scale, form = (100, ".1f") if _SHARE.search(metric) else (1, ".4g")
+    text = " ± ".join(f"{scale * x:{form}}" for x in (mean(values), _spread(values))[: len(values)])
+    return text if published is None else f"{text} ({published:{form}})"
 
 
 def _show(
@@ -59,6 +65,11 @@ def _show(
 def report(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger) -> None:
     """`runs` are the finished children of each row."""
     _report_metrics(plan, runs, parent)
+
+    @while_busy
+    def curve_of(run: Run, metric: str) -> Curve:
+        return read_curve(parent.client, run.info.run_id, metric)
+
     # Every kind of cut runs over the same sizes, so they share one table, as in the paper.
     groups: dict[str, list[_Series]] = {}
     for metric in plan.curves:
@@ -66,7 +77,7 @@ def report(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger) -> None
         curves = {
             row: found
             for row, of_row in runs.items()
-            if (found := [c for run in of_row if (c := parent.curve(metric, run.info.run_id))])
+            if (found := [c for run in of_row if (c := curve_of(run, metric))])
         }
         if metric == "cut/train_extract":  # each run supplies one point, whatever its row
             curves = {"": [curve for found in curves.values() for curve in found]} if curves else {}
@@ -85,7 +96,7 @@ def _report_metrics(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger
 
     rows = [
         [row.name, str(len(runs[row.name]))]
-        + [_cell(values(row.name, metric), row.published.get(metric)) for metric in plan.metrics]
+        + [_cell(m, values(row.name, m), row.published.get(m)) for m in plan.metrics]
         for row in plan.rows
     ]
     _show(parent, "table", "mean ± sd (published)", ["", "runs", *plan.metrics], rows)
@@ -111,10 +122,13 @@ def _report_curves(group: str, members: list[_Series], parent: RunLogger) -> Non
     parent.log_figure(name, figure)
 
     rows = [
-        [ticks.get(step, str(step)), *(_cell(s.at(step), s.published.get(step)) for s in members)]
+        [
+            ticks.get(step, str(step)),
+            *(_cell(group, s.at(step), s.published.get(step)) for s in members),
+        ]
         for step in steps[:: 1 if are_cuts else math.ceil(len(steps) / _MOST_PRINTED_STEPS)]
     ]
     if are_cuts:
         paired = ([c[1] - c[UNCUT] for c in s.curves if {1, UNCUT} <= c.keys()] for s in members)
-        rows.append(["1 − ∞, paired", *map(_cell, paired)])
+        rows.append(["1 − ∞, paired", *(_cell(group, gaps) for gaps in paired)])
     _show(parent, name, group, [x_label, *(series.heading for series in members)], rows)

@@ -13,22 +13,28 @@ from typing import Any, NoReturn
 import torch
 import yaml
 from lightning.fabric.utilities.exceptions import MisconfigurationException
-from lightning.pytorch import Callback, LightningModule, Trainer
+from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
+from lightning.pytorch.plugins import MixedPrecision, Precision
 
 from sentitree import interrupts
 from sentitree.callbacks import Analysis, Checkpoints, Progress
-from sentitree.cli import process
-from sentitree.cli.configs import find_config, flatten, nulls_as_configs, take_option
+from sentitree.cli import cluster, process
+from sentitree.cli.configs import flatten, nulls_as_configs
+from sentitree.cli.main import TRUST_HELP
+from sentitree.cli.request import Request, absolute
 from sentitree.cli.stored import Stored
 from sentitree.cli.summary import print_summary
-from sentitree.data import Corpus, Custom
+from sentitree.cli.vetting import parameter_of
+from sentitree.data import Corpus
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
+from sentitree.places import LAST, run_folder
 from sentitree.tasks import Task
 from sentitree.tasks.threads import set_threads, useful_threads
-from sentitree.tracking.locate import BEST, LAST
 from sentitree.tracking.run import RunLogger
+
+log = logging.getLogger(__name__)
 
 _TRAINER_DEFAULTS = {
     "accelerator": "cuda" if torch.cuda.is_available() else "cpu",
@@ -49,19 +55,8 @@ class _Parser(LightningArgumentParser):
         raise SentitreeError(" ".join(kept or lines)[:600])
 
 
-class _Session(Callback):
-    """Logs the configuration once the devices are known, and takes SIGTERM back from Lightning.
-
-    Lightning acts on SIGTERM only between training steps, and then exits with status 0.
-    """
-
-    def __init__(self, cli: "TrainingCLI") -> None:
-        self._cli, self._logged = cli, False
-
-    def setup(self, trainer: Trainer, pl_module: LightningModule, stage: str) -> None:
-        if not self._logged and trainer.is_global_zero:
-            self._cli.log_configuration()
-        self._logged = True
+class _Signals(Callback):
+    """Takes SIGTERM back from Lightning, which acts on it only between steps and exits with 0."""
 
     def on_train_start(self, *_: Any, **__: Any) -> None:
         interrupts.install()
@@ -75,18 +70,15 @@ class TrainingCLI(LightningCLI):
 
     def __init__(self, command: str, arguments: list[str]) -> None:
         self._command, self._started = command, time.perf_counter()
-        names, arguments = take_option(arguments, "--config", "-c")
-        paths, arguments = take_option(arguments, "--ckpt_path")
-        configs = [str(find_config(name)) for name in names]
-        self._default_name = "+".join(Path(config).stem for config in configs) or "run"
-        self._stored = None
+        request = self._request = Request(arguments)
+        self._job, self._stored = cluster.Job(arguments), None
+        configs = list(map(str, request.configs))
         if {"-h", "--help"}.isdisjoint(arguments):
-            self._stored = Stored.find(command, paths[-1] if paths else None)
+            requeued = self._job.checkpoint() if command == "fit" else None
+            self._stored = Stored.find(command, requeued or request.checkpoint)
         if self._stored is not None:
-            data_paths, _ = take_option(arguments, "--data.path", "--data.init_args.path")
-            base = self._stored.base_config(command, data_paths[-1] if data_paths else None)
-            configs.insert(0, base)
-        elif not (configs or arguments):
+            configs.insert(0, self._stored.base_config(command, request))
+        elif not (configs or request.flags):
             raise SentitreeError("name a config, as in: sentitree fit --config demo")
         super().__init__(
             Task,
@@ -101,7 +93,7 @@ class TrainingCLI(LightningCLI):
             args=[
                 command,
                 *(f"--config={config}" for config in configs),
-                *nulls_as_configs(arguments),
+                *nulls_as_configs(request.flags),
             ],
             auto_configure_optimizers=False,
             load_from_checkpoint_support=False,
@@ -121,6 +113,13 @@ class TrainingCLI(LightningCLI):
         add("--threads", type=int | None, help="CPU threads; by default, as many as help.")
         add("--then_test", type=bool, default=True, help="Whether a fit ends with the test.")
         add(
+            "--auto_precision",
+            type=bool,
+            default=False,
+            help="bf16-mixed, where the device has it.",
+        )
+        add("--trust", type=str | None, help=TRUST_HELP)
+        add(
             "--ckpt_path",
             type=str | None,
             help="For fit, a last.ckpt to resume. Otherwise a checkpoint, an exported folder or a "
@@ -131,12 +130,12 @@ class TrainingCLI(LightningCLI):
         options = self.config[self._command]
         if options.get("data") is None:
             raise SentitreeError("the config names no data; add --data SST, MR or Custom")
-        options.name = options.name or f"{self._default_name} seed {options.seed_everything}"
+        options.name = options.name or f"{self._request.name} seed {options.seed_everything}"
         if path := options.data.init_args.get("path"):
-            options.data.init_args.path = str(Path(path).expanduser().resolve())
-        dumped = self._parser(self._command).dump(options, skip_none=False)
+            options.data.init_args.path = absolute(path)
+        dumped = self._parser(self._command).dump(options, skip_unset=False)
         self._settings: dict[str, Any] = yaml.safe_load(dumped)
-        self._settings.pop("ckpt_path", None)
+        del self._settings["ckpt_path"], self._settings["trust"]
         if self._stored is not None:
             self._stored.refuse_overrides(self._command, self._settings)
 
@@ -159,30 +158,56 @@ class TrainingCLI(LightningCLI):
             settings["name"], settings["experiment"], source if resuming else None, tags
         )
         self.checkpoints = Checkpoints()
-        callbacks = [*_listed(given.callbacks), _Session(self)]
+        callbacks = [*_listed(given.callbacks), _Signals()]
         callbacks += [Progress()] if given.enable_progress_bar is not False else []
         if given.enable_checkpointing is not False and not given.fast_dev_run:
             callbacks.append(self.checkpoints)
         loggers = [self.run, *_listed(given.logger)]
-        return super().instantiate_trainer(callbacks=callbacks, logger=loggers, **kwargs)
+        if settings["auto_precision"] and given.precision is None:
+            kwargs["precision"] = "bf16-mixed" if _has_bfloat16(given.accelerator) else "32-true"
+        kwargs |= cluster.trainer_options(
+            given.devices, _listed(given.plugins), given.default_root_dir
+        )
+        trainer = super().instantiate_trainer(callbacks=callbacks, logger=loggers, **kwargs)
+        cluster.check_tasks(trainer)
+        return trainer
 
     def after_instantiate_classes(self) -> None:
         """Read the data and build the network now, so that bad input leaves no run behind."""
-        task, corpus, stored = self.model, self.datamodule, self._stored
-        if stored is not None:
-            task.network = saved.load_network(stored.path)
-            if isinstance(corpus, Custom):
-                corpus.tokenisation = task.network.tokenisation
-            if corpus.fingerprint != stored.manifest.get("fingerprint"):
-                if self._command == "fit":
-                    raise SentitreeError(f"this is not the data that {stored.path} was trained on")
-                if isinstance(corpus, Custom):
-                    corpus.hold_nothing_back("test" if self._command == "test" else "dev")
+        task, corpus = self.model, self.datamodule
+        if self._stored is not None:
+            self._stored.restore(task, corpus, self._command)
         corpus.prepare_for(task.network)
         corpus.require(self._command)
+        task.check(corpus, self._command)
         task.prepare(corpus)
+        self._refuse_idle_options()
+        if self._command == "fit":
+            corpus.teach(task.network)
+        for split in {"fit": ("dev", "test"), "validate": ("dev",), "test": ("test",)}[
+            self._command
+        ]:
+            corpus.leave_out_seen(task.network, split)
+        corpus.require(self._command)
         task.provenance = {"config": self._settings, "fingerprint": corpus.fingerprint}
         self._set_threads()
+
+    def _refuse_idle_options(self) -> None:
+        """A config may serve several purposes, so what is idle in one is only pointed out."""
+        settings, corpus = self._settings, self.datamodule
+        idle = self.model.idle_options() | {
+            f"data.{k}": v for k, v in corpus.idle_options().items()
+        }
+        is_tested = self._command == "test" or (self._command == "fit" and settings["then_test"])
+        if settings["analyses"] and not is_tested:
+            idle["analyses"] = "they follow a test"
+        for key, reason in idle.items():
+            parameter = parameter_of(type(corpus), key.removeprefix("data."))
+            default = parameter.default if parameter else None
+            if key in self._request.typed:
+                raise SentitreeError(f"--{key} has no effect here: {reason}")
+            if self._request.written.get(key, default) not in (None, default):
+                log.warning("The config's %s has no effect here: %s", key, reason)
 
     def _set_threads(self) -> None:
         threads = self._settings["threads"]
@@ -214,18 +239,20 @@ class TrainingCLI(LightningCLI):
         trainer, resume = self.trainer, self._stored.path if self._stored else None
         with self._running():
             trainer.fit(self.model, datamodule=self.datamodule, ckpt_path=resume, weights_only=True)
-            best = self.checkpoints.folder / BEST
-            has_best = trainer.is_global_zero and self.checkpoints.best_epoch > 0
-            if has_best:  # Lightning hands rank zero's weights to the other devices
-                self.model.load_state_dict(saved.read_checkpoint(best)["state_dict"])
+            metrics, best = {}, Path(self.checkpoints.best_model_path or "")
+            if has_best := trainer.is_global_zero and best.is_file():
+                checkpoint = saved.read_checkpoint(best)  # Lightning hands it to the other devices
+                self.model.load_state_dict(checkpoint["state_dict"])
+                metrics["best_epoch"] = checkpoint["epoch"] + 1
+                self.run.log_metrics(metrics)
+            if isinstance(trainer.precision_plugin, MixedPrecision):
+                trainer.strategy.precision_plugin = Precision()  # as `predict` will run the model
             splits = self.datamodule.splits
-            metrics: dict[str, float] = {}
             if splits.dev:
                 self.model.validation_prefix = "best_val"
                 metrics |= self._evaluate("validate")
             if self._settings["then_test"] and splits.test:
                 metrics |= self._evaluate("test")
-            self.run.log_metrics({"best_epoch": self.checkpoints.best_epoch})
         self._summarise(metrics, best if has_best else None)
 
     def test(self, **_: Any) -> None:
@@ -244,22 +271,38 @@ class TrainingCLI(LightningCLI):
 
     @contextmanager
     def _running(self) -> Iterator[None]:
+        trainer, last = self.trainer, None
+        _store = cluster.meet_on_loopback(trainer)
         try:
             with self.run.held_open():
+                if trainer.is_global_zero:
+                    self.log_configuration()
+                    self._job.note(self.run.run_id)
+                    last = run_folder(self.run.run_id) / LAST
                 yield
         except BaseException as error:
-            if (launcher := self.trainer.strategy.launcher) is not None:
-                launcher.kill(signal.SIGKILL)  # or the other devices would wait for this one
-            if self.trainer.is_global_zero and (last := self.checkpoints.folder / LAST).exists():
+            if (launcher := trainer.strategy.launcher) is not None:
+                # Or the other devices would wait for this one. Windows has no SIGKILL.
+                launcher.kill(getattr(signal, "SIGKILL", signal.SIGTERM))
+            if last is not None and last.exists():
                 print(f"To continue: sentitree fit --ckpt_path {last}", file=sys.stderr)
             if isinstance(error, SystemExit) and isinstance(error.__context__, KeyboardInterrupt):
                 raise error.__context__ from None
+            if (cause := cluster.lost_process(error)) or type(error) is MisconfigurationException:
+                raise SentitreeError(cause or str(error)) from error
             raise
 
     def _summarise(self, metrics: dict[str, float], checkpoint: Path | None) -> None:
         if self.trainer.is_global_zero:
-            seconds = time.perf_counter() - self._started
-            print_summary(self.run, metrics, checkpoint, self.checkpoints.best_epoch, seconds)
+            seconds, labels = time.perf_counter() - self._started, self.datamodule.splits.labels
+            print_summary(self.run, metrics, labels, checkpoint, seconds)
+
+
+def _has_bfloat16(accelerator: object) -> bool:
+    """Without instructions for it, a step takes many times as long as in single precision."""
+    if accelerator != "cpu" and torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
 
 
 def _listed(value: Any) -> list[Any]:

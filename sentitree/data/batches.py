@@ -43,6 +43,7 @@ class Batches:
         self.epoch = 0
         self._lengths = np.array([len(tree.words) for tree in trees], dtype=np.int64)
         self._sentences = [tree.words for tree in trees]
+        self._has_parts = any(tree.parts for tree in trees)
         # End to end, since gathering rows is faster than joining many small arrays.
         self._words = vocabulary.encode(self._sentences)
         self._table = np.concatenate([tree.nodes for tree in trees] or [np.empty(0, np.int32)])
@@ -72,7 +73,12 @@ class Batches:
         words = self._words.take(positions_within(lengths, firsts))
         table = self._table.take(positions_within(2 * lengths - 1, 2 * firsts - indices), 0)
         sentences = [self._sentences[index] for index in indices.tolist()]
-        return pack(sentences, table, torch.from_numpy(words), weight)
+        batch = pack(sentences, table, torch.from_numpy(words), weight)
+        if self._has_parts:
+            batch.parts = {
+                i: p for i, index in enumerate(indices) if (p := self.trees[index].parts)
+            }
+        return batch
 
     def _global_batches(self) -> list[NDArray[np.int64]]:
         order = np.arange(len(self.trees))

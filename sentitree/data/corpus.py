@@ -1,36 +1,41 @@
 """What every data module shares: tree shapes, label sets and batches."""
 
+import logging
 import math
 import os
 from dataclasses import replace
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, partial
+from itertools import compress
+from pathlib import Path
+from typing import Any, Literal
 
+import numpy as np
 from lightning.pytorch import LightningDataModule
 
 from sentitree.data.batches import Batches, WholeEpoch
-from sentitree.data.splits import NAMES, Splits, sentence_trees
+from sentitree.data.copies import Keys, packed, text_keys, unpacked
+from sentitree.data.splits import NAMES, Splits, stand_ins
 from sentitree.errors import SentitreeError
-from sentitree.files import read_lines
 from sentitree.inference.saved import load_parser
-from sentitree.labels import correspondence
 from sentitree.models import Network
+from sentitree.readers.columns import text_column
+from sentitree.readers.formats import open_table
+from sentitree.readers.table import Layout, counted
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.trees import NO_LABEL, Shape, Tree, shaped_trees
+from sentitree.trees.texts import text_trees
+
+log = logging.getLogger(__name__)
+
+SPLIT_OF_STAGE = {"fit": "train", "validate": "dev", "test": "test", "predict": "test"}
 
 
 def reshaped(
     trees: list[Tree], shape: Shape | Literal["parsed"], parser: str | None = None
 ) -> list[Tree]:
     """The same sentences and root labels, on other trees."""
-    if not trees:
-        return []
-    sentences = [tree.words for tree in trees]
-    new = (
-        load_parser(parser).parse(sentences)
-        if shape == "parsed"
-        else shaped_trees(sentences, shape)
-    )
+    build = load_parser(parser).parse if shape == "parsed" else partial(shaped_trees, shape=shape)
+    new = text_trees([[sentence.words for sentence in tree.sentences] for tree in trees], build)
     return [tree.with_root_label(old.label) for tree, old in zip(new, trees, strict=True)]
 
 
@@ -38,7 +43,7 @@ class Corpus(LightningDataModule):
     """A source of labelled trees. A subclass implements `read`.
 
     Args:
-        path: A local file or folder to read instead of the hub.
+        path: A local file or folder to read instead of the hub; or a pattern, or a list.
         batch_size: Trees in a training step, over all devices together. Under L-BFGS, the size of
             the chunks over which the gradient is summed.
         eval_batch_size: Trees in an evaluation step.
@@ -49,11 +54,12 @@ class Corpus(LightningDataModule):
         root_only: Ignore all labels but the roots'.
         parser: A parser's checkpoint or exported folder; the bundled one by default.
         unlabelled: A file with a sentence on each line, added to the training split without labels.
+        encoding: Of the files, if it is not UTF-8, UTF-16 or Windows-1252.
     """
 
     def __init__(
         self,
-        path: str | None = None,
+        path: str | list[str] | None = None,
         batch_size: int = 25,
         eval_batch_size: int = 512,
         by_length: bool = False,
@@ -62,6 +68,7 @@ class Corpus(LightningDataModule):
         root_only: bool = False,
         parser: str | None = None,
         unlabelled: str | None = None,
+        encoding: str | None = None,
     ) -> None:
         super().__init__()
         if min(batch_size, eval_batch_size) < 1:
@@ -69,19 +76,28 @@ class Corpus(LightningDataModule):
         self.path, self.task, self.shape, self.root_only = path, task, shape, root_only
         self.batch_size, self.eval_batch_size = batch_size, eval_batch_size
         self.by_length, self.parser, self.unlabelled = by_length, parser, unlabelled
+        self.encoding = encoding
         self.splits: Splits
 
     def read(self) -> Splits:
         raise NotImplementedError
 
     @cached_property
-    def source(self) -> Splits:
-        """The corpus as it was read."""
+    def as_read(self) -> Splits:
         return self.read()
 
     @cached_property
+    def source(self) -> Splits:
+        """The corpus, with no text in two of the splits that were drawn for it."""
+        return self.as_read.reunited()
+
+    @cached_property
     def fingerprint(self) -> str:
-        return self.source.fingerprint()
+        return self.as_read.fingerprint()
+
+    def examples(self) -> Splits:
+        """The corpus as a network gets it."""
+        return self.source
 
     def prepare_data(self) -> None:
         """Runs on one process first, so that the others find any download in the cache."""
@@ -93,23 +109,79 @@ class Corpus(LightningDataModule):
         self.require(stage)
 
     def require(self, stage: str) -> None:
-        needed = {"fit": "train", "validate": "dev"}.get(stage, "test")
-        if not self.splits[needed]:
-            raise SentitreeError(f"{self.path or type(self).__name__}: has no {needed} data")
+        if not self.splits[SPLIT_OF_STAGE[stage]]:
+            raise SentitreeError(f"{self.name}: has no {SPLIT_OF_STAGE[stage]} data")
+
+    @property
+    def name(self) -> str:
+        return str(self.path or type(self).__name__)
 
     def prepare_for(self, network: Network) -> None:
         """Set `splits` to the trees and labels that suit this network."""
-        splits = self.source.binary() if self.task == "binary" else self.source
+        splits = self.examples()
+        if self.task == "binary":
+            splits, before = splits.binary(), splits
+            neutral = sum(len(before[name]) - len(splits[name]) for name in NAMES)
+            log.info("Left out %s that are neutral or unlabelled", counted(neutral, "row"))
         if self.unlabelled is not None:
             splits = replace(splits, train=splits.train + self._unlabelled_trees(splits))
-        shape = self.shape
-        if shape == "gold" and not (splits.has_trees or network.builds_trees):
-            shape = "parsed"
-        if shape != "gold":
-            splits = splits.mapped(lambda trees: reshaped(trees, shape, self.parser))
+        if shape := self.shape_for(network):
+            splits = splits.mapped(lambda trees: reshaped(trees, shape, self.parser_for(network)))
         elif self.root_only:
             splits = splits.mapped(lambda trees: [t.with_root_label(t.label) for t in trees])
-        self.splits = _aligned(splits, network.labels) if network.labels else splits
+        self.splits = splits.aligned(network.labels) if network.labels else splits
+
+    def shape_for(self, network: Network) -> Shape | Literal["parsed"] | None:
+        """The trees that replace the corpus's own, if any do."""
+        if self.shape != "gold":
+            return self.shape
+        return None if self.source.has_trees or network.builds_trees else network.shape
+
+    def parser_for(self, network: Network) -> str | None:
+        return self.parser or network.parser
+
+    def idle_options(self) -> dict[str, str]:
+        """The arguments that can have no effect here, each with the reason."""
+        idle = {}
+        if not (self.path or self.unlabelled):
+            idle["encoding"] = "no file is read"
+        if self.path:
+            idle["revision"] = "the data does not come from the hub"
+        if not self.as_read.drawn:
+            idle["split_seed"] = "the data comes with its splits"
+        for name in {"dev", "test"} - {*self.as_read.drawn}:
+            idle[f"{name}_fraction"] = f"no {name} split is drawn"
+        return idle
+
+    def teach(self, network: Network) -> None:
+        """Note in a network that is to train on this corpus how it gets texts, and which."""
+        network.shape = self.shape_for(network) or network.shape
+        if self.parser is not None:
+            network.parser = str(Path(self.parser).expanduser().resolve())
+        if any(tree.parts for tree in self.splits.train):
+            network.combination = "tree"
+        self.remember(network, self.splits)
+
+    def remember(self, network: Network, splits: Splits) -> None:
+        for name in ("train", "dev"):
+            known = unpacked(network.seen.get(name, ""))
+            network.seen[name] = packed(known, self._keys_to_remember(splits, name))
+
+    def _keys_to_remember(self, splits: Splits, name: str) -> Keys:
+        return text_keys([tree for tree in splits[name] if tree.labels.max() != NO_LABEL])
+
+    def leave_out_seen(self, network: Network, split: str) -> None:
+        """A model is scored on no text that it trained on, nor tested on one that chose it."""
+        earlier = NAMES[: NAMES.index(split)]
+        known = np.concatenate([unpacked(network.seen.get(name, "")) for name in earlier])
+        is_new = ~np.isin(text_keys(self.splits[split]), known)
+        if not is_new.all():
+            rows = f"{counted(len(is_new) - is_new.sum(), 'row')} of {len(is_new):,}"
+            if not is_new.any() and not self.splits.train:
+                raise SentitreeError(f"{self.name}: the model has seen every row in training")
+            log.warning("Left out of the %s data: %s that the model saw in training", split, rows)
+            kept: dict[str, Any] = {split: list(compress(self.splits[split], is_new))}
+            self.splits = replace(self.splits, **kept)
 
     def sizes(self) -> dict[str, int]:
         return {name: len(self.splits[name]) for name in NAMES}
@@ -130,9 +202,11 @@ class Corpus(LightningDataModule):
         return batches if task.automatic_optimization else WholeEpoch(batches)
 
     def val_dataloader(self) -> Batches | list[Batches]:
+        self.leave_out_seen(self._network, "dev")
         return self._share("dev", self.eval_batch_size) if self.splits.dev else []
 
     def test_dataloader(self) -> Batches:
+        self.leave_out_seen(self._network, "test")
         return self._share("test", self.eval_batch_size)
 
     @property
@@ -151,25 +225,12 @@ class Corpus(LightningDataModule):
     def _unlabelled_trees(self, splits: Splits) -> list[Tree]:
         assert self.unlabelled is not None
         tokeniser = Tokeniser(splits.tokenisation)
-        lines = read_lines(self.unlabelled)
-        sentences = [words for line in lines for words, _ in tokeniser.sentences(line)]
+        layout = Layout(encoding=self.encoding)
+        table = open_table(self.unlabelled, layout)
+        column = text_column(table, layout)
+        texts = [cells[column] for _, cells, _ in table.rows if cells]
+        sentences = [words for text in texts for words in tokeniser.words(text)]
         if not sentences:
             raise SentitreeError(f"{self.unlabelled}: holds no sentences")
-        return sentence_trees(sentences, [NO_LABEL] * len(sentences))
-
-
-def _aligned(splits: Splits, labels: tuple[str, ...]) -> Splits:
-    """Data in a trained model's own labels, or in coarser ones that its labels fold into."""
-    if splits.labels == labels:
-        return splits
-    names = [label.casefold() for label in labels]
-    if correspondence(labels, splits.labels) is not None:
-        return splits
-    if {label.casefold() for label in splits.labels} <= set(names):
-        return splits.relabelled([names.index(label.casefold()) for label in splits.labels], labels)
-    if splits.has_trees and len(splits.labels) <= len(labels):  # tree files name no classes
-        return replace(splits, labels=labels)
-    raise SentitreeError(
-        f"the data's labels ({', '.join(splits.labels)}) do not match the model's "
-        f"({', '.join(labels)})"
-    )
+        log.info("Read %s, without labels", table.account(len(texts), text=column))
+        return stand_ins([[words] for words in sentences], [NO_LABEL] * len(sentences))

@@ -1,16 +1,24 @@
-"""Data from the Hugging Face hub, through `datasets`."""
+"""Data from the Hugging Face hub."""
 
 import threading
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
+
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
 from sentitree.errors import SentitreeError
+from sentitree.privacy import overridden, quiet_hub
+from sentitree.readers.records import parquet_records
+from sentitree.readers.table import Table, listed, records_table
 
-_PATIENCE_SECONDS = 15
+Answer = TypeVar("Answer")
+
+_SECONDS_FOR_AN_ANSWER, _SECONDS_WHILE_BUSY = 15, 120
 
 
-def _require_answer(repository: str, ask: Callable[[], object]) -> None:
-    """The hub's client retries for minutes, so one question is put first, against a deadline."""
+def _in_time(ask: Callable[[], object]) -> None:
+    """The hub's client waits for minutes on a dead line, so one question is put first."""
     outcome: list[Exception | None] = []
 
     def attempt() -> None:
@@ -22,56 +30,73 @@ def _require_answer(repository: str, ask: Callable[[], object]) -> None:
 
     thread = threading.Thread(target=attempt, daemon=True)
     thread.start()
-    thread.join(_PATIENCE_SECONDS)
-    if outcome != [None]:
-        raise _unreachable(repository, outcome[0] if outcome else TimeoutError("no answer"))
+    thread.join(_SECONDS_FOR_AN_ANSWER)
+    if error := outcome[0] if outcome else TimeoutError("no answer"):
+        raise error
 
 
-def _unreachable(repository: str, error: Exception | None) -> SentitreeError:
-    cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
-    return SentitreeError(
-        f"cannot get {repository} from the Hugging Face hub ({cause}); "
-        "to read a local copy, pass --data.path"
+def _is_busy(error: BaseException | None) -> bool:
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return error is not None and (status in (429, 502, 503, 504) or _is_busy(error.__cause__))
+
+
+def _from_hub(repository: str, ask: Callable[[], Answer]) -> Answer:
+    patiently = Retrying(
+        retry=retry_if_exception(_is_busy),
+        wait=wait_exponential(max=30),
+        stop=stop_after_delay(_SECONDS_WHILE_BUSY),
+        reraise=True,
     )
+    try:
+        with quiet_hub():
+            return patiently(ask)
+    except SentitreeError:
+        raise
+    except Exception as error:
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+        raise SentitreeError(
+            f"cannot get {repository} from the Hugging Face hub ({cause}); "
+            "to read a local copy, pass --data.path"
+        ) from error
 
 
-def _datasets() -> Any:
-    import datasets
-
-    datasets.disable_progress_bars()
-    datasets.logging.set_verbosity_error()
-    return datasets
-
-
-def read_parquet_files(
-    repository: str, revision: str, files: Mapping[str, str]
-) -> dict[str, dict[str, list[Any]]]:
-    """Each split's columns. Once the files are cached, no connection is made."""
+def fetch_files(repository: str, revision: str, files: Mapping[str, str]) -> dict[str, str]:
+    """Where each file is in the cache. Once it is there, no connection is made."""
     import huggingface_hub as hub
 
     where: dict[str, Any] = {"repo_type": "dataset", "revision": revision}
-    paths = {}
-    for split, name in files.items():
-        path = hub.try_to_load_from_cache(repository, name, **where)
-        if not isinstance(path, str):
-            url = hub.hf_hub_url(repository, name, **where)
-            _require_answer(repository, lambda url=url: hub.get_hf_file_metadata(url))  # type: ignore[misc]
-            try:
-                path = hub.hf_hub_download(repository, name, **where)
-            except Exception as error:
-                raise _unreachable(repository, error) from error
-        paths[split] = path
-    loaded = _datasets().load_dataset("parquet", data_files=paths)
-    return {split: loaded[split].to_dict() for split in files}
+
+    def fetch(name: str) -> str:
+        if isinstance(path := hub.try_to_load_from_cache(repository, name, **where), str):
+            return path
+        _in_time(lambda: hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, **where)))
+        return str(hub.hf_hub_download(repository, name, **where))
+
+    return {split: _from_hub(repository, partial(fetch, name)) for split, name in files.items()}
+
+
+def hub_table(repository: str, split: str, path: str) -> Table:
+    return records_table(parquet_records(path), f"{repository} {split}", "parquet")
 
 
 def read_dataset(repository: str, subset: str | None) -> dict[str, list[dict[str, Any]]]:
     """Each split's rows, with class indices replaced by their names."""
-    datasets = _datasets()
-    try:
-        loaded = datasets.load_dataset(repository, subset)
-    except Exception as error:
-        raise _unreachable(repository, error) from error
+    import datasets
+
+    datasets.disable_progress_bars()
+    datasets.logging.set_verbosity_error()
+
+    def load() -> Any:
+        try:
+            return datasets.load_dataset(repository, subset)
+        except ValueError as error:
+            if subset in (names := datasets.get_dataset_config_names(repository)):
+                raise
+            choice = f"choose one of {listed(names, 50)} with --data.subset"
+            raise SentitreeError(f"{repository}: {choice}") from error
+
+    with overridden(vars(datasets.config), HF_UPDATE_DOWNLOAD_COUNTS=False):
+        loaded = _from_hub(repository, load)
     splits = {}
     for split, dataset in loaded.items():
         splits[str(split)] = rows = dataset.to_list()

@@ -1,15 +1,19 @@
 """The sentence polarity data set, MR (Pang and Lee 2005)."""
 
+import logging
 from pathlib import Path
 from typing import Any, Literal
 
 from sentitree.data.corpus import Corpus
-from sentitree.data.hub import read_parquet_files
-from sentitree.data.splits import Splits, hold_out, sentence_trees
+from sentitree.data.hub import fetch_files, hub_table
+from sentitree.data.splits import NAMES, Splits, hold_out, stand_ins
 from sentitree.errors import SentitreeError
-from sentitree.files import read_lines
 from sentitree.labels import TWO_CLASSES
+from sentitree.readers.decoding import read_lines
+from sentitree.text.tokeniser import Tokeniser
 from sentitree.trees import Tree
+
+log = logging.getLogger(__name__)
 
 REPOSITORY = "cornell-movie-review-data/rotten_tomatoes"
 REVISION = "aa13bc287fa6fcab6daf52f0dfb9994269ffea28"
@@ -20,9 +24,9 @@ NUM_FOLDS = 10
 _REPAIR = {byte: bytes([byte]).decode("cp1252", "ignore") for byte in range(0x80, 0xA0)}
 
 
-def find_files(path: str | Path) -> list[Path]:
+def find_files(path: str | Path | list[str]) -> list[Path]:
     """The negative and the positive file in a folder, or beside either of them; else nothing."""
-    path = Path(path).expanduser()
+    path = Path(path[0] if isinstance(path, list) else path).expanduser()
     folder = path.parent if path.suffix.lower() in (".neg", ".pos") else path
     files = list(folder.iterdir()) if folder.is_dir() else []
     found = [[file for file in files if file.suffix.lower() == end] for end in (".neg", ".pos")]
@@ -62,7 +66,7 @@ class MR(Corpus):
         if not all(classes):
             raise SentitreeError(f"{self.path}: one of the two files holds no sentences")
         negative, positive = (
-            sentence_trees(sentences, [label] * len(sentences))
+            stand_ins([[words] for words in sentences], [label] * len(sentences))
             for label, sentences in enumerate(classes)
         )
         if self.split == "hub":
@@ -72,18 +76,31 @@ class MR(Corpus):
                 positive + negative, 1 / NUM_FOLDS, self.split_seed, self.fold or 0
             )
             train, dev = hold_out(rest, self.dev_fraction, self.split_seed)
-        return Splits(train, dev, test, TWO_CLASSES, has_trees=False, tokenisation="mr")
+        drawn = () if self.split == "hub" else NAMES
+        return Splits(train, dev, test, TWO_CLASSES, False, "mr", drawn)
+
+    def examples(self) -> Splits:
+        """Cut as `predict` would cut them: a tenth of the lines hold several sentences."""
+        cut = Tokeniser("mr").words
+
+        def tokenised(trees: list[Tree]) -> list[Tree]:
+            return stand_ins([cut(" ".join(t.words)) for t in trees], [t.label for t in trees])
+
+        return self.source.mapped(tokenised)
 
     def _lines(self) -> list[list[str]]:
         """Each class's lines, in the order of the original files."""
-        if self.path is not None:
-            if not (files := find_files(self.path)):
-                raise SentitreeError(f"{self.path}: not a folder with one .neg and one .pos file")
-            return [read_lines(file) for file in files]
         lines: list[list[str]] = [[], []]
-        for columns in read_parquet_files(REPOSITORY, self.revision, FILES).values():
-            for text, label in zip(columns["text"], columns["label"], strict=True):
-                lines[label].append(text.translate(_REPAIR))
+        if self.path is None:
+            for split, path in fetch_files(REPOSITORY, self.revision, FILES).items():
+                for _, (text, label), _ in hub_table(REPOSITORY, split, path).rows:
+                    lines[int(label)].append(text.translate(_REPAIR))
+        elif files := find_files(self.path):
+            lines = [read_lines(file, self.encoding, "--data.encoding") for file in files]
+        else:
+            raise SentitreeError(f"{self.path}: not a folder with one .neg and one .pos file")
+        counts = (sum(bool(line.strip()) for line in side) for side in lines)
+        log.info("Read %s: %d negative and %d positive lines", self.path or REPOSITORY, *counts)
         return lines
 
 

@@ -3,12 +3,24 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
+from sentitree.data.copies import text_keys
 from sentitree.errors import SentitreeError
-from sentitree.labels import TWO_CLASSES, polarities
+from sentitree.labels import (
+    TWO_CLASSES,
+    correspondence,
+    is_number,
+    polarities,
+    spelled_out,
+    whole_scale,
+)
 from sentitree.trees import NO_LABEL, Tree, shaped_trees
+from sentitree.trees.texts import Words
+from sentitree.trees.tree import Table
 
 NAMES = ("train", "dev", "test")
 
@@ -20,6 +32,7 @@ class Splits:
     Attributes:
         has_trees: False where the corpus has only sentences, and the trees are stand-ins.
         tokenisation: The convention that the words follow.
+        drawn: The splits that were drawn at random from one pool of rows.
     """
 
     train: list[Tree]
@@ -28,6 +41,7 @@ class Splits:
     labels: tuple[str, ...]
     has_trees: bool = True
     tokenisation: str = "penn"
+    drawn: tuple[str, ...] = ()
 
     def __getitem__(self, name: str) -> list[Tree]:
         return {"train": self.train, "dev": self.dev, "test": self.test}[name]
@@ -48,6 +62,36 @@ class Splits:
         sides = self.relabelled([{-1: 0, 0: NO_LABEL, 1: 1}[sign] for sign in signs], TWO_CLASSES)
         return sides.mapped(lambda trees: [tree for tree in trees if tree.label != NO_LABEL])
 
+    def aligned(self, labels: tuple[str, ...]) -> "Splits":
+        """In a trained model's own `labels`, or in coarser ones that those fold into."""
+        if self.labels == labels:
+            return self
+        names, own = list(map(spelled_out, labels)), list(map(spelled_out, self.labels))
+        whole, are_among = whole_scale(self.labels), set(own) <= set(names)
+        if correspondence(labels, whole) and not (are_among and all(map(is_number, own))):
+            return self.relabelled([whole.index(label) for label in self.labels], whole)
+        if are_among:
+            return self.relabelled([names.index(name) for name in own], labels)
+        if self.has_trees and len(own) <= len(labels):  # tree files name no classes
+            return replace(self, labels=labels)
+        raise SentitreeError(
+            f"the data's labels ({', '.join(self.labels)}) do not match the model's "
+            f"({', '.join(labels)})"
+        )
+
+    def reunited(self) -> "Splits":
+        """With all copies of a text in the split that was drawn for one of them."""
+        keys = {name: text_keys(self[name]).tolist() for name in self.drawn}
+        homes: dict[int, list[str]] = {}
+        for name in self.drawn:
+            for key in keys[name]:
+                homes.setdefault(key, []).append(name)
+        parts: dict[str, Any] = {name: [] for name in self.drawn}
+        for name in self.drawn:
+            for tree, key in zip(self[name], keys[name], strict=True):
+                parts[homes[key][key % len(homes[key])]].append(tree)
+        return replace(self, **parts)
+
     def fingerprint(self) -> str:
         """Changes with any word, bracket, label or split, and with nothing else."""
         digest = hashlib.sha256()
@@ -57,14 +101,19 @@ class Splits:
         return digest.hexdigest()[:16]
 
 
-def sentence_trees(sentences: Sequence[Sequence[str]], labels: Sequence[int]) -> list[Tree]:
-    """Stand-in trees that carry each sentence's label at their root."""
-    examples = {len(words): words for words in sentences}
-    shapes = dict(zip(examples, shaped_trees(list(examples.values()), "balanced"), strict=True))
-    return [
-        Tree(words, shapes[len(words)].nodes).with_root_label(label)
-        for words, label in zip(sentences, labels, strict=True)
-    ]
+def stand_ins(texts: Sequence[Sequence[Words]], labels: Sequence[int]) -> list[Tree]:
+    """For texts that have no trees yet, each given as its sentences: any tree, with its label."""
+    shapes: dict[int, Table] = {}
+
+    def stand_in(words: Words, parts: Sequence[Tree] = ()) -> Tree:
+        if len(words) not in shapes:
+            shapes[len(words)] = shaped_trees([words], "balanced")[0].nodes
+        return Tree(words, shapes[len(words)], parts)
+
+    wholes = (
+        stand_in([*chain(*text)], [*map(stand_in, text)] if text[1:] else ()) for text in texts
+    )
+    return [tree.with_root_label(label) for tree, label in zip(wholes, labels, strict=True)]
 
 
 def hold_out(
@@ -78,3 +127,14 @@ def hold_out(
         place[members] = (np.arange(len(members)) + 0.5) / len(members)
     held = (part * fraction <= place) & (place < (part + 1) * fraction)
     return [trees[i] for i in np.flatnonzero(~held)], [trees[i] for i in np.flatnonzero(held)]
+
+
+def completed(splits: Splits, test_fraction: float, dev_fraction: float, seed: int) -> Splits:
+    """Cut the missing splits from the training data, with the classes in proportion."""
+    cut = []
+    for name, fraction in (("test", test_fraction), ("dev", dev_fraction)):
+        if splits.train and not splits[name]:
+            train, held = hold_out(splits.train, fraction, seed)
+            splits = replace(splits, train=train, **{name: held})  # type: ignore[arg-type]
+            cut.append(name)
+    return replace(splits, drawn=("train", *cut) if cut else ())

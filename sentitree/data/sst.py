@@ -2,17 +2,22 @@
 
 from typing import Any
 
+import numpy as np
+
+from sentitree.data.copies import Keys, text_keys
 from sentitree.data.corpus import Corpus
-from sentitree.data.files import Columns, completed, read_files, split_files
-from sentitree.data.hub import read_parquet_files
-from sentitree.data.splits import Splits
+from sentitree.data.files import Tables, open_splits, read_tables
+from sentitree.data.hub import fetch_files, hub_table
+from sentitree.data.splits import Splits, completed
 from sentitree.labels import FIVE_CLASSES
-from sentitree.trees import parse_trees
+from sentitree.readers.splits import SPLIT_OF
+from sentitree.readers.table import Layout
 
 REPOSITORY = "stanfordnlp/sst"
 # The repository's main branch holds only a script. This is a commit of its Parquet conversion.
 REVISION = "8a7d55ee01d70b8ae53e0b3c66a83b2a6198c2a7"
 FILES = {split: f"ptb/{split}/0000.parquet" for split in ("train", "validation", "test")}
+_PUBLISHED = "a024200850f9efe0"  # their fingerprint
 
 
 class SST(Corpus):
@@ -27,11 +32,18 @@ class SST(Corpus):
         self.revision = revision
 
     def read(self) -> Splits:
-        if self.path is not None:
-            splits = read_files(split_files(self.path), Columns(), "penn", FIVE_CLASSES)
-            return completed(splits, test_fraction=0.2, dev_fraction=0.1, seed=0)
-        train, dev, test = (
-            parse_trees(columns["ptb_tree"], f"{REPOSITORY} {split}", len(FIVE_CLASSES))
-            for split, columns in read_parquet_files(REPOSITORY, self.revision, FILES).items()
-        )
-        return Splits(train, dev, test, FIVE_CLASSES)
+        layout = Layout(encoding=self.encoding)
+        tables = self._hub_tables() if self.path is None else open_splits(self.path, layout)
+        splits = read_tables(tables, layout, "penn", FIVE_CLASSES)
+        return completed(splits, test_fraction=0.2, dev_fraction=0.1, seed=0)
+
+    def _hub_tables(self) -> Tables:
+        paths = fetch_files(REPOSITORY, self.revision, FILES)
+        return {SPLIT_OF[split]: [hub_table(REPOSITORY, split, paths[split])] for split in FILES}
+
+    def _keys_to_remember(self, splits: Splits, name: str) -> Keys:
+        """The published splits share three short sentences, and are scored whole, as by others."""
+        keys = super()._keys_to_remember(splits, name)
+        if self.fingerprint != _PUBLISHED:
+            return keys
+        return np.setdiff1d(keys, text_keys(splits.test + (splits.dev if name == "train" else [])))

@@ -4,8 +4,7 @@ import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, overload
 
@@ -13,18 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from sentitree.analysis.scored import ScoredTree, score_trees
+from sentitree.analysis.scored import ScoredTree, score_texts
 from sentitree.errors import SentitreeError
 from sentitree.inference.saved import BUNDLED, load_network, load_parser
 from sentitree.models import SpanParser, TreeNetwork
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.text.vocabulary import UNKNOWN, as_written
-from sentitree.trees import Tree, collate, shaped_trees
+from sentitree.trees import Tree, shaped_trees
+from sentitree.trees.texts import Words, by_text
 
 Offsets = Sequence[tuple[int, int]]
 
-_CHARACTERS_PER_BLOCK = 250_000
-_WORDS_PER_BATCH = 4000
+CHARACTERS_PER_BLOCK = 250_000
 _DECIMALS = 6
 
 
@@ -35,17 +34,8 @@ class Prediction:
     text: str
     labels: tuple[str, ...]
     sentences: list[tuple[ScoredTree, Offsets]]
+    probabilities: NDArray[np.float32] | None  # None for a blank text
     unknown_share: float | None
-
-    @cached_property
-    def probabilities(self) -> NDArray[np.float32] | None:
-        """The sentences' mean, weighted by their words. None for a blank text."""
-        roots = [scored.probabilities[-1] for scored, _ in self.sentences]
-        if len(roots) <= 1:
-            return roots[0] if roots else None
-        weights = [len(offsets) for _, offsets in self.sentences]
-        mean: NDArray[np.float32] = np.average(roots, 0, weights)
-        return mean
 
     @property
     def label(self) -> str | None:
@@ -114,13 +104,16 @@ class Predictor:
     def load(
         cls, model: str | Path | None = None, parser: str | Path | None = None, device: str = "cpu"
     ) -> "Predictor":
-        folder = Path(model or BUNDLED)
-        network = load_network(folder)
+        network = load_network(path := Path(model or BUNDLED))
         if not isinstance(network, TreeNetwork):
             raise SentitreeError(f"{model} is a parser; pass it as --parser, beside a model")
-        if parser is None and (folder / "parser.json").exists():
-            parser = folder
-        found = None if network.builds_trees else load_parser(parser)
+        found = None
+        if not network.builds_trees and network.shape == "parsed":
+            # Without any of a parser's files, an export can still score trees.
+            if parser or not path.is_dir() or any(path.glob("parser.*")):
+                found = load_parser(parser or network.parser)
+        elif parser is not None:
+            raise SentitreeError(f"{model} makes its own trees, so it takes no parser")
         try:
             return cls(network.to(device), found and found.to(device))
         except (RuntimeError, AssertionError) as error:  # torch uses both for a missing device
@@ -149,7 +142,7 @@ class Predictor:
             if not isinstance(text, str):
                 raise TypeError(f"text {index} is a {type(text).__name__}, not a string")
             block.append(text)
-            if (size := size + len(text) + 1) >= _CHARACTERS_PER_BLOCK:
+            if (size := size + len(text) + 1) >= CHARACTERS_PER_BLOCK:
                 yield from (prediction.as_dict() for prediction in self.of_texts(block))
                 block, size = [], 0
         yield from (prediction.as_dict() for prediction in self.of_texts(block))
@@ -161,14 +154,8 @@ class Predictor:
 
     def of_texts(self, texts: Sequence[str]) -> list[Prediction]:
         split = [self._tokeniser.sentences(text) for text in texts]
-        sentences = [words for of_text in split for words, _ in of_text]
-        if not sentences:
-            trees = []
-        else:
-            trees = self.parser.parse(sentences) if self.parser else shaped_trees(sentences, "left")
-        return self._assemble(
-            texts, [[offsets for _, offsets in of_text] for of_text in split], trees
-        )
+        trees = by_text([[words for words, _ in text] for text in split], self._build_trees)
+        return self._assemble(texts, [[offsets for _, offsets in text] for text in split], trees)
 
     def of_trees(self, trees: Sequence[Tree]) -> list[Prediction]:
         texts, offsets = [], []
@@ -177,24 +164,30 @@ class Predictor:
             starts = accumulate((len(word) + 1 for word in words), initial=0)
             texts.append(" ".join(words))
             offsets.append([[(a, a + len(word)) for a, word in zip(starts, words, strict=False)]])
-        return self._assemble(texts, offsets, trees)
+        return self._assemble(texts, offsets, [[tree] for tree in trees])
+
+    def _build_trees(self, sentences: Sequence[Words]) -> list[Tree]:
+        if self.parser is not None:
+            return self.parser.parse(sentences)
+        shape = "left" if self.network.builds_trees else self.network.shape
+        if shape == "parsed":
+            raise SentitreeError(f"{self.network.parser}: has no parser.json; pass a --parser")
+        return shaped_trees(sentences, shape)
 
     def _assemble(
-        self, texts: Sequence[str], offsets: Sequence[Sequence[Offsets]], trees: Sequence[Tree]
+        self, texts: Sequence[str], offsets: Sequence[Sequence[Offsets]], trees: list[list[Tree]]
     ) -> list[Prediction]:
-        words = self.network.vocabulary.encode(tree.words for tree in trees)
-        firsts = np.cumsum([0, *(len(tree.words) for tree in trees)])
-        cuts = [*np.flatnonzero(np.diff(firsts[:-1] // _WORDS_PER_BATCH, prepend=-1)), len(trees)]
-        batches = (collate(trees[a:b], words[firsts[a] : firsts[b]]) for a, b in pairwise(cuts))
         # The threads of NumPy's BLAS would spin while torch's work, and slow both.
         with self._thread_pools.limit(limits=1, user_api="blas"):
-            scored = iter(score_trees(self.network, batches))
+            scored = iter(score_texts(self.network, list(filter(None, trees))))
+        words = self.network.vocabulary.encode(tree.words for text in trees for tree in text)
         unknown = np.concatenate([[0], np.cumsum(words == UNKNOWN)]).tolist()
         predictions, first = [], 0
         for text, of_text in zip(texts, offsets, strict=True):
             count = sum(map(len, of_text))
             share = round((unknown[first + count] - unknown[first]) / count, 4) if count else None
-            sentences = [(next(scored), where) for where in of_text]
-            predictions.append(Prediction(text, self.labels, sentences, share))
+            sentences, overall = next(scored) if count else ([], None)
+            placed = list(zip(sentences, of_text, strict=True))
+            predictions.append(Prediction(text, self.labels, placed, overall, share))
             first += count
         return predictions

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import tempfile
 from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,12 @@ from sentitree.models.network import Network
 from sentitree.models.parser import SpanParser
 from sentitree.text.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KEY = "sentitree"  # the manifest's place in a checkpoint
 BUNDLED = Path(__file__).parent.parent / "bundled"
+
+_HOW_IT_READS = ("tokenisation", "shape", "parser", "combination", "seen")
+_NEW_IN_VERSION_2 = {"shape": "parsed", "parser": None, "combination": "mean", "seen": {}}
 
 
 def manifest(network: Network) -> dict[str, Any]:
@@ -31,16 +35,20 @@ def manifest(network: Network) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "network": describe(network),
         "labels": list(network.labels),
-        "tokenisation": network.tokenisation,
+        **{name: getattr(network, name) for name in _HOW_IT_READS},
         "assets": network.leaves.assets,
         "vocabulary": network.vocabulary.as_dict(),
     }
 
 
 def allocate(network: Network, saved: Mapping[str, Any]) -> None:
-    """Give a network the vocabulary, labels and shapes of a manifest."""
-    network.tokenisation = saved["tokenisation"]
-    network.allocate(Vocabulary.from_dict(saved["vocabulary"]), saved["labels"], saved["assets"])
+    """Give a network the vocabulary, labels and shapes of a manifest, whatever it had."""
+    saved, current = _NEW_IN_VERSION_2 | dict(saved), manifest(network) if network.is_built else {}
+    for name in _HOW_IT_READS:
+        setattr(network, name, copy(saved[name]))
+    if any(current.get(key) != saved[key] for key in ("vocabulary", "labels", "assets")):
+        vocabulary = Vocabulary.from_dict(saved["vocabulary"])
+        network.allocate(vocabulary, saved["labels"], saved["assets"])
 
 
 def read_checkpoint(path: str | Path) -> dict[str, Any]:
@@ -88,8 +96,10 @@ def load_network(path: str | Path, part: str = "model") -> Network:
             network: Network = rebuild(saved["network"])
             allocate(network, saved)
         network.load_state_dict(weights)
-    except (KeyError, TypeError, RuntimeError) as error:
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise SentitreeError(f"{path}: the weights and manifest do not fit ({error})") from error
+    if path.is_dir():
+        network.parser = str(path.resolve())
     return network.eval()
 
 
@@ -110,7 +120,7 @@ def export(folder: Path, parts: Mapping[str, Network], half: bool = False) -> No
     try:
         for part, network in parts.items():
             weights = {name: _stored(value, half) for name, value in network.state_dict().items()}
-            text = json.dumps(manifest(network), separators=(",", ":"))
+            text = json.dumps(manifest(network) | {"parser": None}, separators=(",", ":"))
             for suffix, content in (("safetensors", save(weights)), ("json", text.encode())):
                 with replacing(scratch / "export" / f"{part}.{suffix}") as stream:
                     stream.write(content)

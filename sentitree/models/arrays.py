@@ -35,6 +35,11 @@ def full_precision(tensor: Tensor) -> AbstractContextManager[object]:
     return torch.autocast(device, enabled=False) if mixed else nullcontext()
 
 
+def widest_float(device: torch.device) -> torch.dtype:
+    """Apple's GPUs have no double precision."""
+    return torch.float32 if device.type == "mps" else torch.float64
+
+
 def library(x: Array) -> Any:
     """For the functions that both spell alike, such as `tanh`, `concatenate` and `einsum`."""
     return np if isinstance(x, np.ndarray) else torch

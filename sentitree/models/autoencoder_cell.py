@@ -17,6 +17,7 @@ from sentitree.models.arrays import (
     take,
     tanh,
     transposed,
+    widest_float,
 )
 from sentitree.models.engine import DerivedCell, Tape
 from sentitree.models.greedy import Scorer
@@ -134,7 +135,8 @@ class _Reconstruction(torch.autograd.Function):
         ctx.gradients = [torch.zeros_like(tensor) for tensor in tensors]
         vectors, decoder, bias = map(lend, tensors)
         of_vectors, of_decoder, of_bias = map(lend, ctx.gradients)
-        to_parents, total = transposed(decoder), tensors[0].new_zeros((), dtype=torch.float64)
+        to_parents = transposed(decoder)
+        total = tensors[0].new_zeros((), dtype=widest_float(children.device))
         size = cell.rows_per_block if children.is_cpu else max(1, len(children))
         for start in range(0, len(children), size):
             nodes = lend(children[start : start + size]).reshape(-1)

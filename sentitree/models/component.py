@@ -4,6 +4,7 @@ import functools
 import importlib
 import inspect
 import os
+import sys
 from typing import Any
 
 from torch import nn
@@ -48,16 +49,25 @@ def describe(value: Any) -> Any:
     }
 
 
+def find_class(path: str) -> Any:
+    """A stored file may come from anyone, so it gets to import nothing but sentitree."""
+    module, _, name = path.rpartition(".")
+    if module.partition(".")[0] != "sentitree" and module not in sys.modules:
+        raise SentitreeError(
+            f"the model uses {path}; if you trust that code, pass --trust {module}, or in Python "
+            "import it first"
+        )
+    try:
+        return vars(importlib.import_module(module))[name]
+    except (ImportError, KeyError) as error:
+        raise SentitreeError(f"the model uses {path}, which does not exist") from error
+
+
 def rebuild(description: Any) -> Any:
     """The inverse of `describe`. It calls nothing but the constructors of components."""
     if not (isinstance(description, dict) and "class_path" in description):
         return description
-    path = description["class_path"]
-    module, _, name = path.rpartition(".")
-    try:
-        cls = getattr(importlib.import_module(module), name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise SentitreeError(f"the model uses {path}, which cannot be imported: {error}") from error
+    cls = find_class(path := description["class_path"])
     if not (isinstance(cls, type) and issubclass(cls, Component)):
         raise SentitreeError(f"the model names {path}, which is not a model component")
     return cls(**{name: rebuild(value) for name, value in description["init_args"].items()})

@@ -1,6 +1,7 @@
 """Leaves from a fine-tuned Hugging Face encoder. `transformers` is imported only on use."""
 
 import json
+import re
 from bisect import bisect_right
 from itertools import accumulate
 from typing import Any
@@ -17,6 +18,7 @@ from sentitree.text.vocabulary import Vocabulary, as_written
 from sentitree.trees import TreeBatch
 
 _PIECES_PER_PASS = 4096
+_NAMES_CODE = re.compile("^_|implementation|kernel(?!_size)|auto_map|quantization")
 
 
 class ContextualLeaves(Leaves):
@@ -76,7 +78,9 @@ class ContextualLeaves(Leaves):
 
         transformers = import_transformers()
         self.assets = assets
-        config = transformers.AutoConfig.for_model(**assets["config"])
+        # A stored config could name kernels for transformers to fetch and run.
+        stored = {k: v for k, v in assets["config"].items() if not _NAMES_CODE.search(k)}
+        config = transformers.AutoConfig.for_model(**stored)
         self._adopt(transformers.AutoModel.from_config(config, trust_remote_code=False))
         if self.words is not None:
             self.words.allocate(vocabulary, assets["words"])

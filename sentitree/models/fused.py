@@ -72,11 +72,11 @@ class _SoftmaxLoss(torch.autograd.Function):
             totals = delta.sum(0)
             classes = xp.arange(len(bias), device=labels.device)[:, None]
             targets = xp.asarray(labels == classes, dtype=weight.dtype)
+            margins = (logits * targets).sum(0)
             if root_weight != 1:
                 targets[:, lend(batch.roots)] *= root_weight
             importance = targets.sum(0)  # zero where there is no label
-            margins = (logits * targets).sum(0)
-            loss = xp.log(totals) @ importance - margins.sum()
+            loss = (xp.log(totals) - margins) @ importance
         delta *= importance / totals
         delta -= targets
         ctx.arrays = vectors, weight, delta

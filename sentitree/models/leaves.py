@@ -104,10 +104,13 @@ class WordTable(Leaves):
         vocabulary = Vocabulary.count(sentences, self.lowercase, self.min_count)
         vectors = self._pretrained(vocabulary) or vectors
         if vectors is None:
+            if self.whiten is not None:
+                raise SentitreeError("--model.leaves.whiten needs pretrained vectors")
             self.allocate(vocabulary, {"dim": self.wanted_dim or dim})
             self._randomise()
             return vocabulary
 
+        vectors = vectors.reduced(self.wanted_dim)
         if self.whiten is not None:
             vectors = vectors.evened(self.whiten)
         rows: dict[str, int] = {}
@@ -186,7 +189,7 @@ class WordTable(Leaves):
         vectors = read_vectors(self.vectors)
         if set(vocabulary.words).isdisjoint(map(vocabulary.normalise, vectors.words)):
             raise SentitreeError(f"{self.vectors}: has a vector for none of the training words")
-        return vectors.reduced(self.wanted_dim)
+        return vectors
 
 
 class OffsetTable(WordTable):

@@ -1,7 +1,7 @@
 """Whole networks: they own their vocabulary and label names."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +12,7 @@ from sentitree.models.engine import Cell
 from sentitree.models.leaves import Leaves, Sentences, WordTable
 from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary
-from sentitree.trees import Tree, TreeBatch, collate
+from sentitree.trees import Shape, Tree, TreeBatch, collate
 
 
 class Scores(NamedTuple):
@@ -35,6 +35,11 @@ class Network(Component):
     Attributes:
         builds_trees: Whether the network ignores the structure that it is given.
         tokenisation: The convention that its training text followed.
+        shape: The trees that it gave to text in training.
+        parser: Where the parser for those is; None for the bundled one.
+        combination: How a text of several sentences is judged: as one `tree` over all of them, or
+            by their `mean`.
+        seen: For its train and dev split, the keys by which it knows those texts again.
     """
 
     builds_trees = False
@@ -45,6 +50,10 @@ class Network(Component):
         self.leaves, self.dim = leaves, dim
         self.labels: tuple[str, ...] = ()
         self.tokenisation = "penn"
+        self.shape: Shape | Literal["parsed"] = "parsed"
+        self.parser: str | None = None
+        self.combination: Literal["tree", "mean"] = "mean"
+        self.seen: dict[str, str] = {}
 
     @property
     def is_built(self) -> bool:

@@ -4,7 +4,6 @@ It is the bracketing stage of Zhang, Zhou and Li (2020), trained as a CRF over b
 """
 
 import zlib
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -18,6 +17,7 @@ from sentitree.models.leaves import Leaves, Sentences
 from sentitree.models.network import Network
 from sentitree.trees import Tree, TreeBatch, build_trees
 from sentitree.trees.batch import pack
+from sentitree.trees.texts import text_trees
 from sentitree.trees.tree import node_table, positions_within
 
 MAX_WORDS = 120
@@ -117,19 +117,17 @@ class SpanParser(Network):
     def parse(self, sentences: Sentences) -> list[Tree]:
         """Unlabelled trees. Past `MAX_WORDS`, pieces are parsed apart and then joined."""
         pieces = [
-            words[start : start + MAX_WORDS]
+            [words[start : start + MAX_WORDS] for start in range(0, len(words), MAX_WORDS)]
             for words in sentences
-            for start in range(0, len(words), MAX_WORDS)
         ]
+        return [Tree(tree.words, tree.nodes) for tree in text_trees(pieces, self._parse_short)]
+
+    def _parse_short(self, sentences: Sentences) -> list[Tree]:
         parsed: dict[int, Tree] = {}
-        for group in _like_lengths(np.array([len(piece) for piece in pieces], dtype=np.int64)):
-            trees = self(self._unstructured([pieces[index] for index in group]))
+        for group in _like_lengths(np.array([len(words) for words in sentences], dtype=np.int64)):
+            trees = self(self._unstructured([sentences[index] for index in group]))
             parsed.update(zip(group, trees, strict=True))
-        in_order = (parsed[index] for index in range(len(pieces)))
-        return [
-            _joined(words, [next(in_order) for _ in range(0, len(words), MAX_WORDS)])
-            for words in sentences
-        ]
+        return [parsed[index] for index in range(len(sentences))]
 
     def _unstructured(self, sentences: Sentences) -> TreeBatch:
         lengths = np.array([len(words) for words in sentences])
@@ -147,19 +145,3 @@ def _like_lengths(lengths: NDArray[np.int64]) -> list[list[int]]:
             groups.append([])
         groups[-1].append(index)
     return groups
-
-
-def _joined(words: Sequence[str], pieces: list[Tree]) -> Tree:
-    """One tree over all the words, with the pieces joined from the left."""
-    if len(pieces) == 1:
-        return Tree(words, pieces[0].nodes)
-    merges: list[list[int]] = []
-    first_word, so_far = 0, None
-    for piece in pieces:
-        size, first_merge = len(piece.words), len(words) + len(merges)
-        names = np.concatenate([first_word + np.arange(size), first_merge + np.arange(size - 1)])
-        merges += names[piece.children[size:]].tolist()
-        if so_far is not None:
-            merges.append([so_far, int(names[-1])])
-        so_far, first_word = len(words) + len(merges) - 1, first_word + size
-    return build_trees([words], merges)[0]

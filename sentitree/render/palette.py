@@ -40,3 +40,8 @@ def styles(labels: Sequence[str]) -> list[Style]:
 def printable(text: str) -> str:
     """Without the characters that would steer a terminal or break XML."""
     return _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+
+
+def harmless(output: bytes) -> bytes:
+    """`printable`, for lines that are already encoded."""
+    return "\n".join(map(printable, output.decode().split("\n"))).encode()

@@ -68,10 +68,9 @@ class RowAdagrad(Optimizer):
             sums.append(tensors[1])
             gradients.append(gradient.contiguous())
         if weights:
-            # Every supported torch has the fused kernel for a CPU, but not for a GPU.
-            update = torch._fused_adagrad_ if weights[0].is_cpu else adagrad
-            update(
-                *(weights, gradients, sums, [_UNUSED_STEP_COUNT] * len(weights)),
+            adagrad(
+                *(weights, gradients, sums, [_UNUSED_STEP_COUNT.clone() for _ in weights]),
+                fused=weights[0].is_cpu,  # not every supported torch has that kernel for a GPU
                 lr=group["lr"],
                 lr_decay=0.0,
                 weight_decay=0.0,

@@ -50,6 +50,8 @@ class Autoencoder(SentimentTask):
     ) -> None:
         if any(level is not None and level < 1 for level in (max_level, feature_level)):
             raise ValueError("a level must be at least 1, which is the leaves")
+        if max_level is not None and feature_level is not None and feature_level > max_level:
+            raise ValueError("feature_level cannot be above max_level")
         network = RecursiveAutoencoder(
             cell, leaves or OffsetTable(), max_level, use_root, feature_level
         )
@@ -61,7 +63,12 @@ class Autoencoder(SentimentTask):
         self.classifier_l2 = classifier_l2
         self._training_accuracy: float | None = None
 
+    def idle_options(self) -> dict[str, str]:
+        trees = dict.fromkeys(("data.shape", "data.parser"), "the model builds its own trees")
+        return super().idle_options() | trees
+
     def on_fit_start(self) -> None:
+        super().on_fit_start()
         self.scale_loss(self.corpus.splits.train)
 
     def scale_loss(self, trees: list[Tree]) -> None:

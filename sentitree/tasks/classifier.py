@@ -32,9 +32,14 @@ class TreeClassifier(SentimentTask):
         **kwargs: Any,
     ) -> None:
         super().__init__(TreeNetwork(cell, leaves or WordTable(), dropout), **kwargs)
+        if root_weight < 0:
+            raise ValueError("root_weight must not be negative")
         self.root_weight = root_weight
         self._uncounted: list[tuple[TreeBatch, Tensor]] = []
         self._hits: list[Tensor] = []
+
+    def idle_options(self) -> dict[str, str]:
+        return super().idle_options() | {"data.unlabelled": "only an autoencoder learns from it"}
 
     def loss(self, batch: TreeBatch) -> Tensor:
         network = self.network

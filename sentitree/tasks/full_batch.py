@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from sentitree.data.batches import Batches
+from sentitree.models.arrays import widest_float
 from sentitree.tasks.threads import in_parallel
 from sentitree.trees import TreeBatch
 
@@ -83,7 +84,7 @@ class Objective:
             loss = task.loss(chunk.to(task.device)) * bool(chunk.weight) / len(chunks.trees)
             return loss.detach(), torch.autograd.grad(loss, parameters, allow_unused=True)
 
-        total = torch.zeros((), device=task.device, dtype=torch.float64)
+        total = torch.zeros((), device=task.device, dtype=widest_float(task.device))
         sums = [torch.zeros_like(parameter) for parameter in parameters]
         for loss, gradients in in_parallel(differentiate, chunks, self._repeatable):
             total += loss

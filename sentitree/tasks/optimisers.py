@@ -10,7 +10,21 @@ from torch.optim.lr_scheduler import LambdaLR, LRScheduler, ReduceLROnPlateau
 from sentitree.errors import SentitreeError
 
 # A config may name these and still be used with a cell or leaves that lack them.
-_BUILT_IN_PARTS = {"cell", "tensor", "leaf_layer", "table", "pairs", "encoder", "projection"}
+_BUILT_IN_PARTS = {
+    "leaves",
+    "cell",
+    "tensor",
+    "leaf_layer",
+    "table",
+    "pairs",
+    "encoder",
+    "projection",
+}
+
+
+def trained_parts(network: nn.Module) -> set[str]:
+    names = (name for name, parameter in network.named_parameters() if parameter.requires_grad)
+    return {part for name in names for part in name.split(".") if not part.isdigit()}
 
 
 def by_part(
@@ -18,7 +32,7 @@ def by_part(
 ) -> dict[nn.Parameter, float | None]:
     """Each trained parameter's value: that of the last part of its name that has one."""
     paths = {parameter: name.split(".") for name, parameter in network.named_parameters()}
-    known = {part for path in paths.values() for part in path if not part.isdigit()}
+    known = trained_parts(network)
     if unknown := sorted(set(values) - known - _BUILT_IN_PARTS):
         parts = ", ".join(sorted(known))
         raise SentitreeError(f"--model.{option} names {unknown[0]!r}, but the parts are {parts}")

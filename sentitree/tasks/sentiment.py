@@ -7,8 +7,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from sentitree.analysis.counts import NodeCounts, Tally
-from sentitree.analysis.scored import ScoredTree, score_trees
+from sentitree.analysis.scored import ScoredTree, score_batch, score_trees
 from sentitree.data import Corpus
+from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
 from sentitree.models import Scores, TreeNetwork
 from sentitree.tasks.task import Task
@@ -29,15 +30,17 @@ class SentimentTask(Task):
     tally: Tally
 
     def forward(self, batch: TreeBatch) -> Scores:
-        scores: Scores = self.network(batch)
-        return scores
+        return score_batch(self.network, batch)
+
+    def check(self, corpus: Corpus, stage: str) -> None:
+        split = SPLIT_OF_STAGE[stage]
+        if all(tree.labels.max() == NO_LABEL for tree in corpus.splits[split]):
+            raise SentitreeError(f"{corpus.name}: the {split} trees have no sentiment labels")
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         splits = corpus.splits
-        if all(tree.labels.max() == NO_LABEL for tree in splits.train):
-            raise SentitreeError(f"{corpus.path}: the training trees have no sentiment labels")
         if len(splits.labels) < 2:
-            raise SentitreeError(f"{corpus.path}: every row has the same label")
+            raise SentitreeError(f"{corpus.name}: every row has the same label")
         return splits.labels
 
     def on_validation_epoch_start(self) -> None:
@@ -82,4 +85,5 @@ class SentimentTask(Task):
     def _finish_evaluation(self) -> dict[str, float]:
         self.tally = self._counts[0].compute()
         loss, trees = self.summed(self._evaluated.tolist())
-        return self.tally.accuracies() | ({"loss": loss / trees} if trees else {})
+        metrics = self.tally.accuracies() | ({"loss": loss / trees} if trees else {})
+        return metrics if self.trainer.state.fn == "fit" else metrics | self.tally.details()

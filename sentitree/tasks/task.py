@@ -1,6 +1,7 @@
 """The training loop's share of every model: set-up, optimisers, metrics and checkpoints."""
 
 import math
+import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Self
 import torch
 from lightning.pytorch import LightningModule
 from lightning.pytorch.cli import LRSchedulerCallable, OptimizerCallable
+from lightning.pytorch.strategies import SingleDeviceStrategy
 from torch import Tensor, nn
 from torch.optim import LBFGS, Optimizer
 
@@ -20,7 +22,14 @@ from sentitree.models import Network, WordTable
 from sentitree.models.component import rebuild
 from sentitree.tasks.adagrad import RowAdagrad
 from sentitree.tasks.full_batch import Objective, iterate
-from sentitree.tasks.optimisers import by_part, clip_norm, parameter_groups, rise_and_fall, schedule
+from sentitree.tasks.optimisers import (
+    by_part,
+    clip_norm,
+    parameter_groups,
+    rise_and_fall,
+    schedule,
+    trained_parts,
+)
 from sentitree.tasks.steps import StepListener, listeners, needs_lightnings_steps
 from sentitree.tasks.transfer import copy_matching
 from sentitree.trees import TreeBatch
@@ -62,10 +71,18 @@ class Task(LightningModule):
         self.rates, self.l2, self.start_from = rates or {}, l2 or {}, start_from
         self._optimizer_type = type(self.make_optimizer([nn.Parameter(torch.zeros(1))]))
         self.full_batch = issubclass(self._optimizer_type, LBFGS)
+        if warmup is not None and not 0 <= warmup <= 1:
+            raise ValueError("warmup is a share of the training, from 0 to 1")
+        if warmup is not None and lr_scheduler is not None:
+            raise ValueError("warmup and lr_scheduler both set the rate; make one of them null")
+        for name, value in {"warmup": warmup, "lr_scheduler": lr_scheduler, "rates": rates}.items():
+            if self.full_batch and value not in (None, {}):
+                raise ValueError(f"L-BFGS finds its own step; pass --model.{name} null")
         self.automatic_optimization = not self.full_batch
         self._listeners: list[StepListener] = []
         self._penalised: list[tuple[nn.Parameter, float]] = []
         self._losses: list[Tensor] = []
+        self._sends_manifest = False
         self.validation_prefix = "val"
         self.provenance: dict[str, Any] = {}  # further JSON values for the checkpoint
 
@@ -91,6 +108,7 @@ class Task(LightningModule):
         return corpus
 
     def setup(self, stage: str) -> None:
+        self.check(self.corpus, stage)
         self.prepare(self.corpus)
         if stage == "fit":
             # Manual optimisation takes a whole epoch as its batch.
@@ -98,6 +116,9 @@ class Task(LightningModule):
                 self.make_scheduler is not None or needs_lightnings_steps(self.trainer)
             )
             self._listeners = listeners(self.trainer)
+
+    def check(self, corpus: Corpus, stage: str) -> None:
+        """Refuse data with which the stage could measure nothing."""
 
     def prepare(self, corpus: Corpus) -> None:
         """Size the network for the corpus, unless a checkpoint has done so."""
@@ -113,8 +134,42 @@ class Task(LightningModule):
         self.network.initialise(sentences, self.labels_to_learn(corpus), start)
         if start is not None:
             copy_matching(start, self.network)
+            self.network.seen = dict(start.seen)
         for option in ("rates", "l2"):
             by_part(self.network, getattr(self, option), option)  # refuses a typo at once
+
+    def idle_options(self) -> dict[str, str]:
+        """The flags that can have no effect on this task, each with the reason."""
+        parts = trained_parts(self.network)
+        idle = {
+            f"model.{option}.{part}": "the model trains no such part"
+            for option in ("rates", "l2")
+            for part in getattr(self, option).keys() - parts
+        }
+        for name, module in self.network.named_modules():
+            if isinstance(module, WordTable) and (module.wanted_dim or 0) > module.dim:
+                idle[f"model.{name}.dim"] = f"the pretrained vectors are only {module.dim} wide"
+        if self.full_batch:
+            idle["trainer.limit_train_batches"] = "L-BFGS takes all the data as one batch"
+        return idle
+
+    def on_fit_start(self) -> None:
+        self.corpus.teach(self.network)
+
+    def teardown(self, stage: str) -> None:
+        # Of a fit in spawned processes, only the state dict comes back to the first one.
+        launcher = self.trainer.strategy.launcher
+        if stage == "fit" and launcher is not None and multiprocessing.parent_process() is not None:
+            self._sends_manifest = hasattr(launcher, "get_extra_results")
+
+    def state_dict(self, *args: Any, **kwargs: Any) -> dict[str, Any]:  # type: ignore[override]
+        state = super().state_dict(*args, **kwargs)
+        return state | {saved.KEY: saved.manifest(self.network)} if self._sends_manifest else state
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if saved.KEY in state_dict:
+            saved.allocate(self.network, state_dict[saved.KEY])
+        return super().load_state_dict(state_dict, *args, **kwargs)
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         return ()
@@ -142,7 +197,7 @@ class Task(LightningModule):
         possible = (
             self._optimizer_type is RowAdagrad
             and self.device.type == "cpu"
-            and self.trainer.world_size == 1
+            and isinstance(self.trainer.strategy, SingleDeviceStrategy)
             and self.trainer.gradient_clip_algorithm != "value"
         )
         penalised = {parameter for parameter, _ in self._penalised}
@@ -269,10 +324,7 @@ class Task(LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """The checkpoint owns the vocabulary and labels, whatever data is at hand."""
-        stored = checkpoint[saved.KEY]
-        current = saved.manifest(self.network) if self.network.is_built else {}
-        if any(current.get(key) != stored[key] for key in ("vocabulary", "labels", "assets")):
-            saved.allocate(self.network, stored)
+        saved.allocate(self.network, checkpoint[saved.KEY])
 
     @classmethod
     def load_from_checkpoint(cls, checkpoint_path: str | Path, **options: Any) -> Self:  # type: ignore[override]

@@ -4,8 +4,9 @@ import logging
 
 import torch
 
+from sentitree.errors import SentitreeError
 from sentitree.labels import correspondence
-from sentitree.models import Network, TreeNetwork
+from sentitree.models import Network, TreeNetwork, WordTable
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,10 @@ def copy_matching(source: Network, target: Network) -> None:
     )
     shared = [name for name in ours if not name.startswith((*own, "classifier.", "sentence_"))]
     if not same_kind or any(n not in theirs or theirs[n].shape != ours[n].shape for n in shared):
+        if not (
+            isinstance(source.leaves, WordTable) and any(map(_takes_vectors, target.modules()))
+        ):
+            raise SentitreeError("--model.start_from: none of that model's weights fit this one")
         log.info("Not copying the starting model's cell, which is of another kind or size")
         return
     for name in shared:
@@ -40,3 +45,7 @@ def copy_matching(source: Network, target: Network) -> None:
         mean = torch.nn.functional.normalize(torch.tensor(folding).float(), p=1, dim=0).T
         target.classifier.weight.copy_(mean @ source.classifier.weight)
         target.classifier.bias.copy_(mean @ source.classifier.bias)
+
+
+def _takes_vectors(module: torch.nn.Module) -> bool:
+    return isinstance(module, WordTable) and module.vectors is None

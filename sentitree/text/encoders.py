@@ -18,6 +18,7 @@ from tqdm import tqdm
 
 from sentitree.errors import SentitreeError
 from sentitree.files import replacing
+from sentitree.privacy import quiet_hub
 from sentitree.text.vectors import GLOVE_SCALE, WordVectors
 from sentitree.text.vocabulary import as_written
 
@@ -34,21 +35,26 @@ def import_transformers() -> ModuleType:
         raise SentitreeError(
             "this model needs the `encoders` extra: in the checkout, pip install '.[encoders]'"
         ) from error
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     return transformers
 
 
 def load_encoder(name: str) -> tuple[Any, Any]:
     """A model and its tokeniser, from the hub or a folder. Weights must be safetensors."""
     transformers = import_transformers()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
-        model = transformers.AutoModel.from_pretrained(
-            name, use_safetensors=True, dtype=torch.float32, trust_remote_code=False
-        )
-        return model, transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        with quiet_hub():
+            model = transformers.AutoModel.from_pretrained(
+                name, use_safetensors=True, dtype=torch.float32, trust_remote_code=False
+            )
+            tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise SentitreeError(f"cannot load the encoder {name}: {error}") from error
+    config = model.config
+    if config.is_encoder_decoder or getattr(config, "max_position_embeddings", 0) < 1:
+        raise SentitreeError(f"{name} is of the kind {config.model_type}, not a BERT-like encoder")
+    return model, tokeniser
 
 
 def encoder_vectors(name: str, words: Sequence[str], dim: int | None) -> WordVectors:

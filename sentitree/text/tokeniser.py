@@ -105,6 +105,10 @@ class Tokeniser:
             sentences += [Sentence(words[a:b], offsets[a:b]) for a, b in pairwise(bounds)]
         return sentences
 
+    def words(self, text: str) -> list[list[str]]:
+        """Sentence by sentence."""
+        return [sentence.words for sentence in self.sentences(text)]
+
     def _spell(self, word: str, text: str, start: int) -> str:
         if word.isalnum() and word.isascii():
             return word

@@ -1,7 +1,5 @@
 """Word vectors from a GloVe, word2vec or fastText text file."""
 
-import gzip
-import io
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -11,7 +9,7 @@ import torch
 from torch import Tensor
 
 from sentitree.errors import SentitreeError, located
-from sentitree.files import line_blocks, open_binary
+from sentitree.readers.decoding import line_blocks, text_blocks
 
 GLOVE_SCALE = 0.3  # the root mean square that derived vectors get, so that recipes carry over
 _BASIS_WORDS = 50_000  # files list the commonest words first
@@ -58,28 +56,21 @@ def read_vectors(path: str | Path) -> WordVectors:
     words: list[str] = []
     blocks = []
     dim, line_number = 0, 0
-    with open_binary(path) as file:
-        stream: io.BufferedIOBase = file
-        if file.peek(2)[:2] == b"\x1f\x8b":
-            stream = gzip.GzipFile(fileobj=file)
-        try:
-            for lines in line_blocks(stream, path):
-                rows = {}
-                for line in lines:
-                    line_number += 1
-                    line = line.rstrip(" \t").replace("\t", " ")
-                    if not line or (not dim and _is_header(line)):
-                        continue
-                    dim = dim or _count_numbers(line, path, line_number)
-                    # Counted from the right, because a token may itself contain spaces.
-                    word, *rows[line_number] = line.rsplit(" ", dim)
-                    words.append(word)
-                    if " " in word and _is_number(word.rsplit(" ", 1)[1], whole=False):
-                        raise located(path, line_number, f"more than {dim} numbers")
-                if rows:
-                    blocks.append(_numbers(rows, dim, path))
-        except (EOFError, gzip.BadGzipFile) as error:
-            raise SentitreeError(f"{path}: damaged gzip file ({error})") from error
+    for lines in line_blocks(text_blocks(path), path):
+        rows = {}
+        for line in lines:
+            line_number += 1
+            line = line.rstrip(" \t").replace("\t", " ")
+            if not line or (not dim and _is_header(line)):
+                continue
+            dim = dim or _count_numbers(line, path, line_number)
+            # Counted from the right, because a token may itself contain spaces.
+            word, *rows[line_number] = line.rsplit(" ", dim)
+            words.append(word)
+            if " " in word and _is_number(word.rsplit(" ", 1)[1], whole=False):
+                raise located(path, line_number, f"more than {dim} numbers")
+        if rows:
+            blocks.append(_numbers(rows, dim, path))
     if not words:
         raise SentitreeError(f"{path}: holds no word vectors")
     return WordVectors(words, torch.cat(blocks))

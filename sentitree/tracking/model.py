@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,14 +14,26 @@ from sentitree.inference.saved import read_manifest
 from sentitree.tracking.store import experiment_id, find_run, open_client, store_errors
 
 _PACKAGE = Path(__file__).parent.parent
-_NEEDED = ("torch", "numpy", "safetensors", "tokenizers", "sentencex", "regex", "threadpoolctl")
-_NEEDED_BY_ENCODERS = ("transformers", "filelock", "platformdirs", "tqdm")
+_NEEDED = [
+    "torch",
+    "numpy",
+    "safetensors",
+    "tokenizers",
+    "sentencex",
+    "regex",
+    "chardet",
+    "threadpoolctl",
+]
+_NEEDED_BY_ENCODERS = ["transformers", "filelock", "platformdirs", "tqdm"]
 
 
-def log_model(folder: Path, run_id: str | None) -> str:
-    """Into the run that trained it if the store has that, else into a new one. Returns the URI."""
+def log_model(folder: Path, run_id: str | None, trusted: Sequence[str] = ()) -> str:
+    """Into the run that trained it if the store has that, else into a new one. Returns the URI.
+
+    `trusted` are the user's own modules, which the server is to import.
+    """
     client = open_client()
-    needed = _NEEDED + (_NEEDED_BY_ENCODERS if "config" in read_manifest(folder)["assets"] else ())
+    needed = _NEEDED + (_NEEDED_BY_ENCODERS if "config" in read_manifest(folder)["assets"] else [])
     with store_errors(), tempfile.TemporaryDirectory() as scratch:
         # The model carries the package's code, since a server cannot install it by name.
         code, model = Path(scratch, "sentitree"), Path(scratch, "model")
@@ -30,6 +43,7 @@ def log_model(folder: Path, run_id: str | None) -> str:
             python_model=str(Path(__file__).with_name("served.py")),
             artifacts={"export": str(folder)},
             code_paths=[str(code)],
+            model_config={"trusted": list(trusted)},
             signature=ModelSignature(inputs=Schema([ColSpec("string")])),
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in needed],
         )

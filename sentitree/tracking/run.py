@@ -1,6 +1,9 @@
 """One MLflow run, written by rank zero."""
 
+import io
+import logging
 import time
+import uuid
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -11,24 +14,31 @@ from typing import TYPE_CHECKING, Any
 from lightning.pytorch.loggers import Logger
 from lightning.pytorch.utilities import rank_zero_only
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, RunTag
+from mlflow.entities import Run
 
 from sentitree import __version__
 from sentitree.errors import SentitreeError
 from sentitree.render.sheets import csv_text
+from sentitree.tracking.outbox import Outbox, send_leftovers
 from sentitree.tracking.store import (
     FORMAT_TAG,
     FORMAT_VERSION,
+    OutageError,
     experiment_id,
     find_run,
     open_client,
     store_errors,
+    while_busy,
 )
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+log = logging.getLogger(__name__)
+
+_LOGGER_TAG = "sentitree.logger"
 _LONGEST_PARAM = 6000
+_FINAL_PATIENCE_SECONDS = 120
 
 
 class RunLogger(Logger):
@@ -51,7 +61,13 @@ class RunLogger(Logger):
         super().__init__()
         self.run_name, self._experiment_name, self._resume = run_name, experiment_name, resume
         self._tags = {FORMAT_TAG: FORMAT_VERSION, "sentitree.version": __version__, **(tags or {})}
+        # By this, the copies of a logger in spawned processes find the same run.
+        self._tags[_LOGGER_TAG] = uuid.uuid4().hex
         self._held = False
+        self._curves: dict[str, dict[int, float]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in self.__dict__.items() if k not in ("client", "_outbox")}
 
     @cached_property
     def client(self) -> MlflowClient:
@@ -59,13 +75,27 @@ class RunLogger(Logger):
 
     @cached_property
     def run_id(self) -> str:
-        with store_errors():
-            if (run := find_run(self.client, self._resume)) is not None:
-                self.client.update_run(run.info.run_id, "RUNNING")
-            else:
-                experiment = experiment_id(self.client, self._experiment_name)
-                run = self.client.create_run(experiment, tags=self._tags, run_name=self.run_name)
+        run = self._open_run()
+        self._params = dict(run.data.params)
+        send_leftovers(self.client)
         return str(run.info.run_id)
+
+    @while_busy
+    def _open_run(self) -> Run:
+        with store_errors():
+            if (run := find_run(self.client, self._resume)) is None:
+                experiment = experiment_id(self.client, self._experiment_name)
+                query = f"tags.`{_LOGGER_TAG}` = '{self._tags[_LOGGER_TAG]}'"
+                if not (found := self.client.search_runs([experiment], query)):
+                    return self.client.create_run(experiment, None, self._tags, self.run_name)
+                run = found[0]
+            Outbox(self.client, run.info.run_id).flush()  # or its last status would come later
+            self.client.update_run(run.info.run_id, "RUNNING")
+            return run
+
+    @cached_property
+    def _outbox(self) -> Outbox:
+        return Outbox(self.client, self.run_id)
 
     @property
     def name(self) -> str:
@@ -93,23 +123,28 @@ class RunLogger(Logger):
 
     @rank_zero_only
     def finalize(self, status: str) -> None:
-        if not self._held and "run_id" in self.__dict__:
-            with store_errors():
-                final = "FINISHED" if status == "success" else status.upper()
-                self.client.set_terminated(self.run_id, final)
+        if self._held or "run_id" not in self.__dict__:
+            return
+        status = "FINISHED" if status == "success" else status.upper()
+        self._outbox.post(status=status, time=_now())
+        if not self._outbox.flush(_FINAL_PATIENCE_SECONDS if status == "FINISHED" else 0):
+            log.warning(
+                "The server is still out. The next run or `sentitree ui` here sends the rest"
+            )
+        self._outbox.close()
 
     @rank_zero_only
     def log_hyperparams(
         self, params: dict[str, Any] | Namespace, *args: Any, **kwargs: Any
     ) -> None:
         """MLflow's params cannot change, so a value that differs on resuming becomes a tag."""
-        given = params if isinstance(params, dict) else vars(params)
+        given, outbox = params if isinstance(params, dict) else vars(params), self._outbox
         values = {key: str(value)[:_LONGEST_PARAM] for key, value in given.items()}
-        with store_errors():
-            old = self.client.get_run(self.run_id).data.params
-            new = [Param(key, value) for key, value in values.items() if key not in old]
-            changed = [RunTag(f"resumed.{k}", v) for k, v in values.items() if old.get(k, v) != v]
-            self.client.log_batch(self.run_id, params=new, tags=changed)
+        new = {key: value for key, value in values.items() if key not in self._params}
+        self._params |= new
+        outbox.post(
+            params=new, tags={f"resumed.{k}": v for k, v in values.items() if self._params[k] != v}
+        )
 
     def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
         self.log_curves({name: {step or 0: value} for name, value in metrics.items()})
@@ -117,35 +152,42 @@ class RunLogger(Logger):
     @rank_zero_only
     def log_curves(self, curves: Mapping[str, Mapping[int, float]]) -> None:
         """Each metric's value at each step."""
-        now = int(1000 * time.time())
-        points = [
-            Metric(name, float(value), now, step)
-            for name, curve in curves.items()
-            for step, value in curve.items()
-        ]
-        with store_errors():
-            self.client.log_batch(self.run_id, metrics=points)
+        points = []
+        for name, curve in curves.items():
+            self._curves.setdefault(name, {}).update(curve)
+            points += [(name, float(value), _now(), int(step)) for step, value in curve.items()]
+        self._outbox.post(metrics=points)
 
-    def curve(self, name: str, run_id: str | None = None) -> dict[int, float]:
-        """What has been logged. Where a step was repeated after a resume, the later value."""
-        with store_errors():
-            points = self.client.get_metric_history(run_id or self.run_id, name)
-        return {p.step: p.value for p in sorted(points, key=lambda p: (p.step, p.timestamp))}
+    def curve(self, name: str) -> dict[int, float]:
+        """What this run has logged, whether or not the store has it yet."""
+        stored: dict[int, float] = {}
+        with suppress(OutageError):
+            stored = read_curve(self.client, self.run_id, name) if self._outbox.flush() else {}
+        return dict(sorted((stored | self._curves.get(name, {})).items()))
 
     @rank_zero_only
     def log_text(self, name: str, text: str) -> None:
-        with store_errors():
-            self.client.log_text(self.run_id, text, name)
+        self._outbox.post_artifact(name, text.encode(errors="replace"))
 
     def log_table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         self.log_text(f"{name}.csv", csv_text([header, *rows]))
 
     @rank_zero_only
     def log_figure(self, name: str, figure: "Figure") -> None:
-        with store_errors():
-            self.client.log_figure(self.run_id, figure, f"{name}.png")
+        figure.savefig(image := io.BytesIO(), format="png")
+        self._outbox.post_artifact(f"{name}.png", image.getvalue())
 
     @rank_zero_only
     def log_file(self, path: Path) -> None:
-        with store_errors():
-            self.client.log_artifact(self.run_id, str(path))
+        self._outbox.post_artifact(path.name, path)
+
+
+def read_curve(client: MlflowClient, run_id: str, name: str) -> dict[int, float]:
+    """Where a step was repeated after a resume, the later value."""
+    with store_errors():
+        points = client.get_metric_history(run_id, name)
+    return {p.step: p.value for p in sorted(points, key=lambda p: (p.step, p.timestamp))}
+
+
+def _now() -> int:
+    return int(1000 * time.time())

@@ -1,5 +1,6 @@
 """The script that MLflow runs to load an exported model."""
 
+import importlib
 from typing import Any
 
 from mlflow.models import set_model
@@ -10,6 +11,8 @@ from sentitree.inference.predictor import Predictor
 
 class ServedModel(PythonModel):
     def load_context(self, context: PythonModelContext) -> None:
+        for module in context.model_config["trusted"]:
+            importlib.import_module(module)
         self._predictor = Predictor.load(context.artifacts["export"])
 
     def predict(self, context: Any, model_input: Any, params: Any = None) -> Any:

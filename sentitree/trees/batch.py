@@ -1,7 +1,7 @@
 """A forest as flat tensors, sorted by level."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -32,6 +32,7 @@ class TreeBatch:
         sentence_lengths: `[trees]`.
         weight: What this batch's summed loss is multiplied by. Zero marks a stand-in batch on a
             device whose share of the data is empty.
+        parts: By its index, the `parts` of each tree that has any.
     """
 
     sentences: Sequence[Sequence[str]]
@@ -44,6 +45,7 @@ class TreeBatch:
     order: NDArray[np.int64]
     sentence_lengths: NDArray[np.int64]
     weight: float = 1.0
+    parts: Mapping[int, Sequence[Tree]] = field(default_factory=dict)
 
     @property
     def num_leaves(self) -> int:

@@ -3,21 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 from sentitree.errors import SentitreeError, located
-from sentitree.files import read_lines
+from sentitree.labels import MAX_CLASSES
+from sentitree.readers.decoding import read_lines
 from sentitree.trees.tree import NO_LABEL, Tree, build_trees
 
 MAX_WORDS = 100_000
-MAX_CLASSES = 200
 
 # ASCII white space only: three of the treebank's words hold a no-break space.
 _TOKEN = re.compile(r"(\()\s*([^\s()]*)(?:\s+([^\s()]+)\s*\))?|(\))|([^\s()]+)", re.ASCII)
-_TREE_START = re.compile(
-    r"\s*\(\s*(?:(?:-?[\d.]+|[A-Z][-A-Z=$\d]*)?\s*\(|(?:ROOT|\d)\s*$|[0-4] [^\s()]+\)\s*(?:\n\(|$))"
-)
 _INTEGER = re.compile(r"[-+]?\d{1,9}(\.0*)?", re.ASCII)
 _WRAPPERS = ("", "ROOT", "TOP")
 _EMPTY_ELEMENT = "-NONE-"
@@ -175,9 +171,3 @@ def write_tree(tree: Tree) -> str:
         f"{' '.join(reversed(before))} {word.translate(_ESCAPES)}{')' * after}"
         for before, word, after in zip(opening, tree.words, closing, strict=True)
     )
-
-
-def starts_with_tree(lines: Iterable[str]) -> bool:
-    """Tells `(3 (2 a) ...` and `(ROOT` from a sentence that merely opens with a bracket."""
-    filled = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
-    return bool(_TREE_START.match("\n".join(islice(filled, 3))))

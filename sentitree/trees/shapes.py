@@ -11,15 +11,17 @@ Shape = Literal["balanced", "left", "right", "random"]
 
 def shaped_trees(sentences: Sequence[Sequence[str]], shape: Shape, seed: int = 0) -> list[Tree]:
     """Unlabelled trees. A random one splits each phrase at a uniformly drawn point."""
-    draw = random.Random(seed).randrange
+    draw = random.Random()
     choose_split = {
         "balanced": lambda start, end: (start + end + 1) // 2,
         "left": lambda _, end: end - 1,
         "right": lambda start, _: start + 1,
-        "random": lambda start, end: draw(start + 1, end),
+        "random": lambda start, end: draw.randrange(start + 1, end),
     }[shape]
     merges: list[list[int]] = []
     for words in sentences:
+        if shape == "random":  # a sentence gets the same tree whatever stands beside it
+            draw.seed(f"{seed} {' '.join(words)}")
         # Phrases are numbered downwards from the root, so parents end up after their children.
         phrases, top_down = [(0, len(words))] if len(words) > 1 else [], []
         root = 2 * len(words) - 2

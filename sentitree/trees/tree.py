@@ -22,10 +22,16 @@ class Tree:
     Attributes:
         nodes: `[2n - 1, 6]`: left and right child (-1 at a leaf), level (1 at a leaf), first
             word, one past the last word, and label.
+        parts: For a text of several sentences, the tree of each.
     """
 
     words: Sequence[str]
     nodes: Table
+    parts: Sequence["Tree"] = ()
+
+    @property
+    def sentences(self) -> Sequence["Tree"]:
+        return self.parts or (self,)
 
     @property
     def children(self) -> Table:
@@ -51,7 +57,7 @@ class Tree:
     def relabelled(self, labels: ArrayLike) -> "Tree":
         nodes = self.nodes.copy()
         nodes[:, LABEL] = labels
-        return Tree(self.words, nodes)
+        return Tree(self.words, nodes, self.parts)
 
     def with_root_label(self, label: int) -> "Tree":
         """A copy in which only the root has a label."""

@@ -1,36 +1,11 @@
-"""Where things are kept. MLflow is imported only to fetch from a server."""
+"""From what a user calls a model to where it lies. MLflow is imported only to fetch one."""
 
 import os
 import re
 from pathlib import Path
 
 from sentitree.errors import SentitreeError
-
-BEST, LAST = "best.ckpt", "last.ckpt"
-
-
-def store_folder() -> Path:
-    return Path.cwd() / "mlruns"
-
-
-def run_folder(run_id: str) -> Path:
-    return store_folder() / run_id
-
-
-def local_uri() -> str:
-    return f"sqlite:///{(store_folder() / 'mlflow.db').as_posix()}"
-
-
-def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or local_uri()
-
-
-def uses_local_store() -> bool:
-    return tracking_uri() == local_uri()
-
-
-def printable_uri() -> str:
-    return re.sub(r"//[^/]*@", "//", tracking_uri())  # without a password
+from sentitree.places import BEST, LAST, run_folder, store_folder, uses_local_store
 
 
 def locate(model: str | os.PathLike[str]) -> Path:

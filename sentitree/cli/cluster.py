@@ -1,0 +1,93 @@
+"""How a fit's processes find each other: on one machine, under SLURM, or under torchrun."""
+
+import hashlib
+import os
+import socket
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning.fabric.plugins.environments import LightningEnvironment, SLURMEnvironment
+from lightning.pytorch import Trainer
+
+from sentitree.errors import SentitreeError
+from sentitree.places import LAST, run_folder, store_folder
+
+
+def trainer_options(
+    devices: object, plugins: list[Any], default_root_dir: str | None
+) -> dict[str, Any]:
+    if not SLURMEnvironment.detect():
+        return {}
+    # Lightning would load any `hpc_ckpt_*.ckpt` in this folder, in place of the model asked for.
+    root = Path(default_root_dir or store_folder(), "slurm", uuid.uuid4().hex)
+    is_alone = os.environ["SLURM_NTASKS"] == "1" and "TORCHELASTIC_RUN_ID" not in os.environ
+    if is_alone and str(devices) != "1":  # so it has to start the other devices' processes itself
+        plugins = plugins or [LightningEnvironment()]
+    return {"default_root_dir": root, "plugins": plugins}
+
+
+def check_tasks(trainer: Trainer) -> None:
+    """With too few or too many processes, those that there are would wait for ever."""
+    cluster = getattr(trainer.strategy, "cluster_environment", None)
+    tasks = int(os.environ["SLURM_NTASKS"]) if SLURMEnvironment.detect() else 1
+    if cluster is None or cluster.creates_processes_externally:
+        started = int(os.environ.get("WORLD_SIZE", tasks))
+        if started != (wanted := trainer.num_devices * trainer.num_nodes):
+            raise SentitreeError(
+                f"{started} processes were started, but --trainer.devices times "
+                f"--trainer.num_nodes is {wanted}"
+            )
+
+
+def meet_on_loopback(trainer: Trainer) -> object:
+    """Left alone, torch listens on every interface. The result must be kept while the fit runs."""
+    cluster = getattr(trainer.strategy, "cluster_environment", None)
+    if cluster is None or cluster.creates_processes_externally or trainer.num_nodes > 1:
+        return None
+    if loopback := [name for _, name in socket.if_nameindex() if name in ("lo", "lo0")]:
+        for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+            os.environ.setdefault(variable, loopback[0])
+    listener = socket.create_server((cluster.main_address, cluster.main_port))
+    os.environ["TORCHELASTIC_USE_AGENT_STORE"] = "True"  # so that no process starts another
+    return torch.distributed.TCPStore(
+        cluster.main_address,
+        cluster.main_port,
+        is_master=True,
+        wait_for_workers=False,
+        master_listen_fd=listener.detach(),
+    )
+
+
+def lost_process(error: BaseException) -> str | None:
+    """What to tell the user, if the error only means that another process has ended."""
+    if isinstance(error, torch.multiprocessing.ProcessRaisedException):
+        return str(error).strip().splitlines()[-1].removeprefix("sentitree.errors.SentitreeError: ")
+    kinds = torch.distributed.DistError | torch.multiprocessing.ProcessExitedException
+    if isinstance(error, kinds) or (
+        isinstance(error, RuntimeError) and "gloo" in str(error).lower()
+    ):
+        return f"lost the process of another device ({str(error).splitlines()[0][:200]})"
+    return None
+
+
+class Job:
+    """A SLURM job that is requeued runs the same command again, and should continue its run."""
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        job = os.environ.get("SLURM_JOB_ID")
+        digest = hashlib.sha256(repr([job, *arguments]).encode()).hexdigest()[:16]
+        self._note = store_folder() / "slurm" / f"{digest}.run" if job else None
+
+    def checkpoint(self) -> str | None:
+        if self._note and self._note.exists() and int(os.environ.get("SLURM_RESTART_COUNT", "0")):
+            last = run_folder(self._note.read_text()) / LAST
+            return str(last) if last.exists() else None
+        return None
+
+    def note(self, run_id: str) -> None:
+        if self._note is not None:
+            self._note.parent.mkdir(exist_ok=True)
+            self._note.write_text(run_id)
