@@ -10,10 +10,11 @@ import sentitree
 from sentitree.trees import parse_trees
 
 TREE = "(1 (2 (2 the) (2 film)) (1 (2 is) (1 (2 not) (3 good))))"
-VERSIONS = sorted((Path(__file__).parent / "stored").iterdir())
+STORED = Path(__file__).parent / "stored"
+MODELS = {str(f.parent.relative_to(STORED)): f.parent for f in sorted(STORED.rglob("last.ckpt"))}
 
 
-@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", MODELS.values(), ids=MODELS)
 @pytest.mark.parametrize("name", ["last.ckpt", "export"])
 def test_a_stored_model_gives_the_answer_that_it_gave(folder, name):
     expected = json.loads((folder / "expected.json").read_text())[name]
@@ -21,7 +22,7 @@ def test_a_stored_model_gives_the_answer_that_it_gave(folder, name):
     assert result["probabilities"] == pytest.approx(expected, abs=1e-5)
 
 
-@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", MODELS.values(), ids=MODELS)
 def test_a_stored_run_resumes(cli, folder):
     shutil.copy(folder / "last.ckpt", ".")
     assert "(epoch 2)" in cli("fit", "--ckpt_path=last.ckpt", "--trainer.max_epochs=2")
