@@ -31,7 +31,8 @@ from sentitree.data import SST  # noqa: E402
 from sentitree.inference.saved import load_network  # noqa: E402
 from sentitree.tasks import RowAdagrad, TreeClassifier  # noqa: E402
 from sentitree.tasks.threads import set_threads  # noqa: E402
-from sentitree.tracking.run import RunLogger  # noqa: E402
+from sentitree.tracking.run import read_curve  # noqa: E402
+from sentitree.tracking.store import open_client  # noqa: E402
 from sentitree.trees import collate, write_tree  # noqa: E402
 
 HERE = Path(__file__).resolve().parent
@@ -121,7 +122,7 @@ def timed(model, options, peers, network, losses, splits):
     for repeat, size in product(range(options.repeats), options.batch_sizes):
         row, last = rates[f"training, batch {size}"], size == options.batch_sizes[-1]
         run = fit(model, options, f"--data.batch_size={size}", "--trainer.max_epochs=2")
-        row["ours"].append(len(splits.train) / RunLogger().curve("train/seconds", run)[2])
+        row["ours"].append(len(splits.train) / read_curve(open_client(), run, "train/seconds")[2])
         if last:
             rates["inference"]["ours"].append(inference(network, splits.dev))
         for name, command in peers.items():

@@ -30,7 +30,10 @@ def write_inputs(data):
             Path(folder, f"{name}.txt").write_text(text, "utf-8")
     Path("mr10").mkdir()
     for path in (data / "mr").glob("rt-polarity.*"):
-        Path("mr10", path.name).write_bytes(path.read_bytes() * 10)
+        lines = path.read_bytes().splitlines()  # copies would be left out of the test
+        Path("mr10", path.name).write_bytes(
+            b"".join(b"%s %d\n" % (x, n) for n in range(10) for x in lines)
+        )
     trees = read_trees(data / "sst" / "train.txt")
     texts = [" ".join(map(as_written, tree.words)) + "\n" for tree in trees]
     Path("one.txt").write_text(texts[0], "utf-8")

@@ -1,15 +1,16 @@
 # From the repository's root:
 #   docker build -f docker/Dockerfile -t sentitree .
 #   docker build -f docker/Dockerfile -t sentitree --build-arg FLAVOUR=cuda .
+#   docker build -f docker/Dockerfile -t sentitree --build-arg FLAVOUR=cu126 .
 FROM python:3.11-slim
 
-# torch's default wheel brings its own CUDA libraries, so both flavours share this base image.
+# torch's wheels bring their own CUDA libraries, so every flavour has this base image. `cuda` is
+# torch's default build. Any other flavour is one of its indexes, such as `cu126` for an older driver.
 ARG FLAVOUR=cpu
-ARG CPU_WHEELS="--index-url https://download.pytorch.org/whl/cpu"
 WORKDIR /src
 COPY constraints.txt ./
-RUN case "$FLAVOUR" in cpu) wheels="$CPU_WHEELS" ;; cuda) wheels="" ;; *) echo "FLAVOUR is cpu or cuda"; exit 1 ;; esac \
-    && pip install --no-cache-dir -c constraints.txt --no-deps $wheels torch
+RUN if [ "$FLAVOUR" != cuda ]; then wheels="--index-url https://download.pytorch.org/whl/$FLAVOUR"; fi \
+    && pip install --no-cache-dir -c constraints.txt $wheels torch
 COPY pyproject.toml README.md LICENSE ./
 COPY conf conf
 COPY sentitree sentitree

@@ -4,7 +4,9 @@ import hashlib
 import os
 import socket
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,10 @@ def trainer_options(
 ) -> dict[str, Any]:
     if not SLURMEnvironment.detect():
         return {}
+    try:
+        SLURMEnvironment()
+    except RuntimeError as error:  # it checks the job's settings
+        raise SentitreeError(str(error)) from error
     # Lightning would load any `hpc_ckpt_*.ckpt` in this folder, in place of the model asked for.
     root = Path(default_root_dir or store_folder(), "slurm", uuid.uuid4().hex)
     is_alone = os.environ["SLURM_NTASKS"] == "1" and "TORCHELASTIC_RUN_ID" not in os.environ
@@ -40,24 +46,33 @@ def check_tasks(trainer: Trainer) -> None:
                 f"{started} processes were started, but --trainer.devices times "
                 f"--trainer.num_nodes is {wanted}"
             )
+    if cluster is not None:
+        cluster.validate_settings(trainer.num_devices, trainer.num_nodes)
 
 
-def meet_on_loopback(trainer: Trainer) -> object:
-    """Left alone, torch listens on every interface. The result must be kept while the fit runs."""
+@contextmanager
+def meeting_on_loopback(trainer: Trainer) -> Iterator[None]:
+    """Left alone, torch listens on every interface. For each call of the trainer."""
     cluster = getattr(trainer.strategy, "cluster_environment", None)
     if cluster is None or cluster.creates_processes_externally or trainer.num_nodes > 1:
-        return None
+        yield
+        return
     if loopback := [name for _, name in socket.if_nameindex() if name in ("lo", "lo0")]:
         for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
             os.environ.setdefault(variable, loopback[0])
-    listener = socket.create_server((cluster.main_address, cluster.main_port))
     os.environ["TORCHELASTIC_USE_AGENT_STORE"] = "True"  # so that no process starts another
+    store = _serve(cluster.main_address, cluster.main_port)
+    yield
+    if not torch.distributed.is_initialized():  # the processes were spawned, and new ones will be
+        for key in store.list_keys():
+            store.delete_key(key)
+
+
+@cache
+def _serve(address: str, port: int) -> Any:
+    listener = socket.create_server((address, port)).detach()
     return torch.distributed.TCPStore(
-        cluster.main_address,
-        cluster.main_port,
-        is_master=True,
-        wait_for_workers=False,
-        master_listen_fd=listener.detach(),
+        address, port, is_master=True, wait_for_workers=False, master_listen_fd=listener
     )
 
 

@@ -1,6 +1,7 @@
 """`sentitree sweep`: many fits as child runs of one parent, in parallel processes."""
 
 import difflib
+import json
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -17,7 +18,13 @@ from sentitree.cli.sweep_report import report
 from sentitree.errors import SentitreeError
 from sentitree.places import run_folder
 from sentitree.readers.decoding import read_text
-from sentitree.tracking.sweeps import child_tags, clear_report, finished_children, parent_run
+from sentitree.tracking.sweeps import (
+    TAGS_VARIABLE,
+    child_tags,
+    clear_report,
+    finished_children,
+    parent_run,
+)
 
 
 def main(command: str, arguments: list[str]) -> None:
@@ -84,11 +91,10 @@ def _run_all(
         while waiting or running:
             while waiting and len(running) < jobs:
                 child = waiting.pop()
-                tags = child_tags(parent_id, child.key).items()
+                tags = child_tags(parent_id, child.key)
                 flags = [*common, *child.arguments, f"--name={child.name}"]
-                flags += [f"--tags.{tag}={value}" for tag, value in tags]
                 log = logs / f"{child.key}.log"
-                worker = context.Process(target=_fit, args=(flags, log))  # type: ignore[attr-defined]
+                worker = context.Process(target=_fit, args=(flags, tags, log))  # type: ignore[attr-defined]
                 worker.start()
                 running[worker.sentinel] = worker, child, log
             for sentinel in multiprocessing.connection.wait(
@@ -105,7 +111,8 @@ def _run_all(
             worker.join()
 
 
-def _fit(flags: list[str], log: Path) -> None:
+def _fit(flags: list[str], tags: dict[str, str], log: Path) -> None:
+    os.environ[TAGS_VARIABLE] = json.dumps(tags)
     if hasattr(os, "setpgrp"):
         os.setpgrp()  # Ctrl-C reaches the parent only, which then stops each child once
     with log.open("wb") as stream:

@@ -1,6 +1,8 @@
 """`fit`, `validate` and `test`, on LightningCLI."""
 
+import json
 import logging
+import os
 import re
 import signal
 import sys
@@ -21,7 +23,7 @@ from sentitree import interrupts
 from sentitree.callbacks import Analysis, Checkpoints, Progress
 from sentitree.cli import cluster, process
 from sentitree.cli.configs import flatten, nulls_as_configs
-from sentitree.cli.main import TRUST_HELP
+from sentitree.cli.main import TRUST_HELP, prepare_process
 from sentitree.cli.request import Request, absolute
 from sentitree.cli.stored import Stored
 from sentitree.cli.summary import print_summary
@@ -33,6 +35,7 @@ from sentitree.places import LAST, run_folder
 from sentitree.tasks import Task
 from sentitree.tasks.threads import set_threads, useful_threads
 from sentitree.tracking.run import RunLogger
+from sentitree.tracking.sweeps import TAGS_VARIABLE
 
 log = logging.getLogger(__name__)
 
@@ -58,10 +61,24 @@ class _Parser(LightningArgumentParser):
 class _Signals(Callback):
     """Takes SIGTERM back from Lightning, which acts on it only between steps and exits with 0."""
 
+    def __reduce__(self) -> Any:
+        return _in_spawned_process, ()
+
     def on_train_start(self, *_: Any, **__: Any) -> None:
         interrupts.install()
 
     on_test_start = on_validation_start = on_train_start
+
+
+def _in_spawned_process() -> _Signals:
+    prepare_process()
+    _quieten_lightning()
+    return _Signals()
+
+
+def _quieten_lightning() -> None:
+    for name in ("lightning", "lightning.pytorch", "lightning.fabric", "torch.utils.flop_counter"):
+        logging.getLogger(name).setLevel(logging.ERROR)
 
 
 class TrainingCLI(LightningCLI):
@@ -154,6 +171,7 @@ class TrainingCLI(LightningCLI):
         source = self._stored.manifest.get("run_id") if self._stored else None
         resuming = self._command == "fit"
         tags = settings["tags"] | ({"source_run": source} if source and not resuming else {})
+        tags |= json.loads(os.environ.get(TAGS_VARIABLE, "{}"))
         self.run = RunLogger(
             settings["name"], settings["experiment"], source if resuming else None, tags
         )
@@ -238,7 +256,10 @@ class TrainingCLI(LightningCLI):
     def fit(self, **_: Any) -> None:
         trainer, resume = self.trainer, self._stored.path if self._stored else None
         with self._running():
-            trainer.fit(self.model, datamodule=self.datamodule, ckpt_path=resume, weights_only=True)
+            with cluster.meeting_on_loopback(trainer):
+                trainer.fit(
+                    self.model, datamodule=self.datamodule, ckpt_path=resume, weights_only=True
+                )
             metrics, best = {}, Path(self.checkpoints.best_model_path or "")
             if has_best := trainer.is_global_zero and best.is_file():
                 checkpoint = saved.read_checkpoint(best)  # Lightning hands it to the other devices
@@ -266,13 +287,13 @@ class TrainingCLI(LightningCLI):
         if stage == "test" and not self._settings["trainer"]["fast_dev_run"]:
             # They join only now, since Lightning calls on every callback at every training step.
             self.trainer.callbacks.extend(self._get(self.config_init, "analyses"))  # type: ignore[attr-defined]
-        getattr(self.trainer, stage)(self.model, datamodule=self.datamodule, verbose=False)
+        with cluster.meeting_on_loopback(self.trainer):
+            getattr(self.trainer, stage)(self.model, datamodule=self.datamodule, verbose=False)
         return {name: float(value) for name, value in self.trainer.callback_metrics.items()}
 
     @contextmanager
     def _running(self) -> Iterator[None]:
         trainer, last = self.trainer, None
-        _store = cluster.meet_on_loopback(trainer)
         try:
             with self.run.held_open():
                 if trainer.is_global_zero:
@@ -310,6 +331,5 @@ def _listed(value: Any) -> list[Any]:
 
 
 def main(command: str, arguments: list[str]) -> None:
-    for name in ("lightning", "lightning.pytorch", "lightning.fabric", "torch.utils.flop_counter"):
-        logging.getLogger(name).setLevel(logging.ERROR)
+    _quieten_lightning()
     TrainingCLI(command, arguments)

@@ -110,10 +110,10 @@ class Corpus(LightningDataModule):
 
     def require(self, stage: str) -> None:
         if not self.splits[SPLIT_OF_STAGE[stage]]:
-            raise SentitreeError(f"{self.name}: has no {SPLIT_OF_STAGE[stage]} data")
+            raise SentitreeError(f"{self.origin}: has no {SPLIT_OF_STAGE[stage]} data")
 
     @property
-    def name(self) -> str:
+    def origin(self) -> str:
         return str(self.path or type(self).__name__)
 
     def prepare_for(self, network: Network) -> None:
@@ -178,7 +178,7 @@ class Corpus(LightningDataModule):
         if not is_new.all():
             rows = f"{counted(len(is_new) - is_new.sum(), 'row')} of {len(is_new):,}"
             if not is_new.any() and not self.splits.train:
-                raise SentitreeError(f"{self.name}: the model has seen every row in training")
+                raise SentitreeError(f"{self.origin}: the model has seen every row in training")
             log.warning("Left out of the %s data: %s that the model saw in training", split, rows)
             kept: dict[str, Any] = {split: list(compress(self.splits[split], is_new))}
             self.splits = replace(self.splits, **kept)

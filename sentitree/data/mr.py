@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.hub import fetch_files, hub_table
-from sentitree.data.splits import NAMES, Splits, hold_out, stand_ins
+from sentitree.data.splits import Splits, hold_out, stand_ins
 from sentitree.errors import SentitreeError
 from sentitree.labels import TWO_CLASSES
 from sentitree.readers.decoding import read_lines
@@ -76,7 +76,7 @@ class MR(Corpus):
                 positive + negative, 1 / NUM_FOLDS, self.split_seed, self.fold or 0
             )
             train, dev = hold_out(rest, self.dev_fraction, self.split_seed)
-        drawn = () if self.split == "hub" else NAMES
+        drawn = () if self.split == "hub" else ("train", "dev")  # the folds stay a partition
         return Splits(train, dev, test, TWO_CLASSES, False, "mr", drawn)
 
     def examples(self) -> Splits:

@@ -1,6 +1,7 @@
 """Raw text or trees in, a label for every phrase out."""
 
 import gc
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,12 +11,12 @@ from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from sentitree.analysis.scored import ScoredTree, score_texts
 from sentitree.errors import SentitreeError
 from sentitree.inference.saved import BUNDLED, load_network, load_parser
 from sentitree.models import SpanParser, TreeNetwork
+from sentitree.privacy import overridden
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.text.vocabulary import UNKNOWN, as_written
 from sentitree.trees import Tree, shaped_trees
@@ -98,6 +99,10 @@ class Predictor:
     def __init__(self, network: TreeNetwork, parser: SpanParser | None) -> None:
         self.network, self.parser = network, parser
         self._tokeniser = Tokeniser(network.tokenisation)
+        with overridden(
+            os.environ, KMP_DUPLICATE_LIB_OK="True"
+        ):  # which the import would leave set
+            from threadpoolctl import ThreadpoolController
         self._thread_pools = ThreadpoolController()
 
     @classmethod

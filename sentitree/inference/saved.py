@@ -26,7 +26,12 @@ KEY = "sentitree"  # the manifest's place in a checkpoint
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 _HOW_IT_READS = ("tokenisation", "shape", "parser", "combination", "seen")
-_NEW_IN_VERSION_2 = {"shape": "parsed", "parser": None, "combination": "mean", "seen": {}}
+_NEW_IN_VERSION_2: dict[str, Any] = {
+    "shape": "parsed",
+    "parser": None,
+    "combination": "mean",
+    "seen": {},
+}
 
 
 def manifest(network: Network) -> dict[str, Any]:

@@ -98,7 +98,8 @@ def text_column(table: Table, layout: Layout) -> int:
     words = [i for i, column in enumerate(values) if any(map(_LETTERS.search, column))]
     varied = [i for i in words if _varies(values[i]) and not holds_labels(values[i])]
     agreeing = [i for i in named if i in prose]
-    candidates = sorted({*prose, *(i for i in named if i in varied)}) or varied or words or named
+    candidates = sorted({*prose, *(i for i in named if i in varied)}) or varied
+    candidates = candidates or [i for i in words if i in named] or words or named
     return _only(table, agreeing or candidates or range(len(values)), "text", layout)
 
 

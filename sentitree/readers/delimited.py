@@ -12,6 +12,7 @@ from sentitree.readers.table import SAMPLE_ROWS, Layout, Row, Table, counted
 
 Line = tuple[int, str, bool]  # its number, its text, and whether it is the latest to arrive
 
+_SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1e"
 _SAMPLE_CHARACTERS = 50_000
 
@@ -24,15 +25,23 @@ def delimited_table(
 
     sample = "\n".join(head[:SAMPLE_ROWS]).replace("\0", "")
     sample = sample[: sample.find("\n", _SAMPLE_CHARACTERS) + 1 or None]
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|")
+    # Prose may have a comma in every row, but a space follows it.
+    filled = [line for line in sample.split("\n") if line.strip()]
+    usual = [s for s in _SEPARATORS if sum(_is_tight(s, x) for x in filled) >= 0.8 * len(filled)]
+    dialect = clevercsv.Sniffer().sniff(sample, ["\t"] if "\t" in usual else usual or _SEPARATORS)
     separator = (dialect and dialect.delimiter) or ","
     quoting = '"' not in sample or (dialect is not None and dialect.quotechar == '"')
     rows = _sample(head, source, separator, quoting)
     if not _has_columns(rows, separator, layout):
         separator = _NO_SEPARATOR
+        quoting = quoting or all(line.endswith('"') for line in head if line.startswith('"'))
         rows = _sample(head, source, separator, quoting)
     kind = "tsv" if separator == "\t" else "csv"
     return grid_table(rows, _rows(lines, source, separator, quoting), source, kind, layout)
+
+
+def _is_tight(separator: str, line: str) -> bool:
+    return line.count(separator) > (0 if separator == "\t" else line.count(f"{separator} "))
 
 
 def _has_columns(rows: list[Row], separator: str, layout: Layout) -> bool:

@@ -110,7 +110,7 @@ def _text(path: str | Path, kind: str | None, layout: Layout, has_labels: bool) 
 
 
 def _is_table(head: list[str], filled: list[str], layout: Layout) -> bool:
-    """For plain text: only tabs or a header make a table, and then only with one clear text."""
+    """For plain text: it takes tabs, a header or a column of labels, and one clear text."""
     if _has_separators(filled):
         with suppress(SentitreeError):
             table = delimited_table(
@@ -119,7 +119,12 @@ def _is_table(head: list[str], filled: list[str], layout: Layout) -> bool:
             text, rows = columns.text_column(table, layout), [r for r in table.rows if r.cells]
             is_named = columns.is_plain_name(table.columns[text], layout)
             full = sum(sum(bool(cell.strip()) for cell in row.cells) > 1 for row in rows)
-            return (is_named or (table.kind == "tsv" and full > 1)) and full > 0.8 * len(rows)
+            names = (
+                {label_name(row[i]) for row in table.sample} for i in range(len(table.columns))
+            )
+            is_labelled = any(valences(sorted(column - {""})) for column in names)
+            is_clear = is_named or (full > 1 and (table.kind == "tsv" or is_labelled))
+            return is_clear and full > 0.8 * len(rows)
     return False
 
 

@@ -53,7 +53,7 @@ class Table:
     rows: Iterator[Row]
     left_out: list[str] = field(default_factory=list)
 
-    def account(self, count: int, unit: str = "row", **chosen: int) -> str:
+    def account(self, count: int, unit: str = "row", /, **chosen: int) -> str:
         """What was read, and from which columns."""
         parts = [counted(count, unit)]
         if self.kind not in ("lines", "trees"):
@@ -93,7 +93,7 @@ def records_table(rows: Iterable[Record], source: object, kind: str) -> Table:
 
 def _flat(record: Any) -> dict[str, Any]:
     """An object within an object gives columns such as `review.text`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in (record if isinstance(record, dict) else {"text": record}).items():
         flat |= {f"{key}.{k}": v for k, v in value.items()} if type(value) is dict else {key: value}
     return flat

@@ -35,12 +35,12 @@ class SentimentTask(Task):
     def check(self, corpus: Corpus, stage: str) -> None:
         split = SPLIT_OF_STAGE[stage]
         if all(tree.labels.max() == NO_LABEL for tree in corpus.splits[split]):
-            raise SentitreeError(f"{corpus.name}: the {split} trees have no sentiment labels")
+            raise SentitreeError(f"{corpus.origin}: the {split} trees have no sentiment labels")
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         splits = corpus.splits
         if len(splits.labels) < 2:
-            raise SentitreeError(f"{corpus.name}: every row has the same label")
+            raise SentitreeError(f"{corpus.origin}: every row has the same label")
         return splits.labels
 
     def on_validation_epoch_start(self) -> None:

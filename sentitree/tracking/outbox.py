@@ -58,10 +58,6 @@ class Outbox:
                     path.unlink(missing_ok=True)
         return True
 
-    def close(self) -> None:
-        if not self._waiting():
-            shutil.rmtree(self._folder, ignore_errors=True)
-
     def _waiting(self) -> list[Path]:
         return sorted(self._folder.glob("[0-9]*.json"))
 
@@ -87,6 +83,9 @@ class Outbox:
                 self._client.log_artifact(self._run_id, str(path), folder)
         elif "status" in write:
             self._client.set_terminated(self._run_id, write["status"], write["time"])
+            shutil.rmtree(self._folder / "files", ignore_errors=True)
+            with suppress(OSError):
+                self._folder.rmdir()
         else:
             self._client.log_batch(
                 self._run_id,

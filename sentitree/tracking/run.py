@@ -131,7 +131,6 @@ class RunLogger(Logger):
             log.warning(
                 "The server is still out. The next run or `sentitree ui` here sends the rest"
             )
-        self._outbox.close()
 
     @rank_zero_only
     def log_hyperparams(

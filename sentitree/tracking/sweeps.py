@@ -11,6 +11,8 @@ from sentitree.places import tracking_uri
 from sentitree.tracking.run import RunLogger
 from sentitree.tracking.store import experiment_id, open_client, store_errors, while_busy
 
+TAGS_VARIABLE = "SENTITREE_SWEEP_TAGS"  # not a flag, which would replace the user's own tags
+
 _PARENT_TAG = "mlflow.parentRunId"
 _SWEEP_TAG, _CHILD_TAG = "sentitree.sweep", "sentitree.sweep_child"
 _MOST_CHILDREN = 50_000
