@@ -67,6 +67,11 @@ def wait_for(condition, seconds=120):
     return result
 
 
+def answers(address):
+    with suppress(OSError), urllib.request.urlopen(address, timeout=5):
+        return True
+
+
 @contextmanager
 def started(*command, **options):
     """A process that is killed, with all its children, at the end of the block."""
@@ -88,8 +93,7 @@ def serving(*command, health="health", **options):
 
         def is_up():
             assert process.poll() is None, "the server ended"
-            with suppress(OSError), urllib.request.urlopen(f"{address}/{health}", timeout=5):
-                return True
+            return answers(f"{address}/{health}")
 
         wait_for(is_up)
         yield address

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -75,6 +76,26 @@ def test_pieces_start_from_another_models_words(encoder):
     second.initialise([["the", "the", "good"]], LABELS, first)
     trees = shaped_trees([["good"]], "left")
     torch.testing.assert_close(*(n.leaves(n.collate(trees))[0] for n in (first, second)))
+
+
+@pytest.mark.parametrize("kind", ["T5", "XLNet"])
+def test_another_kind_of_encoder_is_refused(encoder, kind):
+    import transformers
+
+    sizes = {"vocab_size": 70, "d_model": 8, "num_attention_heads": 2, "num_hidden_layers": 1}
+    config = getattr(transformers, f"{kind}Config")(
+        **sizes, **({"d_head": 4} if kind == "XLNet" else {})
+    )
+    getattr(transformers, f"{kind}Model")(config).save_pretrained(encoder)
+    with pytest.raises(SentitreeError, match="not a BERT-like encoder"):
+        contextual(encoder)
+
+
+def test_pickled_weights_are_refused(encoder):
+    torch.save(load_encoder(encoder)[0].state_dict(), f"{encoder}/pytorch_model.bin")
+    Path(encoder, "model.safetensors").unlink()
+    with pytest.raises(SentitreeError, match="safetensors"):
+        contextual(encoder)
 
 
 def test_a_missing_extra_is_named(monkeypatch):

@@ -1,7 +1,6 @@
 """Training through the real command line, into a real MLflow store."""
 
 import csv
-import json
 import shutil
 import sys
 from pathlib import Path
@@ -195,12 +194,17 @@ def test_rows_that_repeat_in_a_sparse_gradient_are_summed():
     torch.testing.assert_close(tables[0].weight, tables[1].weight)
 
 
-def test_adagrad_steps_on_a_device_other_than_the_cpu():
-    weight = torch.nn.Parameter(torch.ones(3, device="meta"))
-    optimiser, version = RowAdagrad([weight]), weight._version
-    weight.grad = torch.ones_like(weight)
-    optimiser.step()
-    assert weight._version > version
+def test_adagrad_without_the_fused_kernel_takes_the_same_step():
+    class Elsewhere(torch.Tensor):
+        is_cpu = False
+
+    weights = [
+        torch.nn.Parameter(torch.ones(3).as_subclass(kind)) for kind in (torch.Tensor, Elsewhere)
+    ]
+    for weight in weights:
+        optimiser, weight.grad = RowAdagrad([weight], lr=0.25), torch.tensor([2.0, -1, 0])
+        optimiser.step()
+        assert weight.tolist() == pytest.approx([0.75, 1.25, 1])
 
 
 def test_a_users_own_cell_as_the_docs_show_it(cli, tmp_path, monkeypatch):
@@ -214,11 +218,29 @@ def test_a_users_own_cell_as_the_docs_show_it(cli, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "flags", [["--data.task=binary"], ["--trainer.precision=bf16-mixed"], ["--data.shape=random"]]
+    ("flag", "margin"),
+    [
+        ("--data.task=binary", 0.4),
+        ("--trainer.precision=bf16-mixed", 0.5),
+        ("--data.shape=random", 0.15),
+    ],
 )
-def test_variations_learn(cli, flags):
-    cli("fit", "--config=demo", "--analyses=[]", "--trainer.max_epochs=3", *flags)
-    assert latest_run().data.metrics["test/root_acc"] > 0.45
+def test_variations_learn(cli, flag, margin):
+    cli("fit", "--config=demo", "--analyses=[]", "--trainer.max_epochs=4", flag)
+    metrics = latest_run().data.metrics
+    assert metrics["test/root_acc"] > metrics["test/majority_acc"] + margin
+
+
+@pytest.mark.parametrize("has_it", [True, False])
+def test_the_precision_is_one_that_the_machine_has(cli, monkeypatch, has_it):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_it})
+    mixed = set()
+    cli_flags = [*QUICK, "--auto_precision=true", "--trainer.accelerator=cpu"]
+    with torch.nn.modules.module.register_module_forward_hook(
+        lambda module, *_: mixed.add(torch.is_autocast_enabled("cpu"))
+    ):
+        cli("fit", *cli_flags)
+    assert mixed == {False, has_it}  # the test is always in single precision
 
 
 def test_a_fast_dev_run(cli):
@@ -228,7 +250,7 @@ def test_a_fast_dev_run(cli):
 
 def test_a_chain_of_5000_levels_trains(cli):
     for name in ("train", "dev", "test"):
-        Path(f"{name}.txt").write_text(f"{chain(5000)}\n(1 a)\n")
+        Path(f"{name}.txt").write_text(f"{chain(5000).replace('b', name)}\n(1 {name})\n")
     cli("fit", "--config=sst_rnn", "--data.path=.", "--trainer.max_epochs=1")
     assert 100 in curve(latest_run(), "test/ngram_acc")
 
@@ -289,7 +311,7 @@ def test_training_from_python(store):
     best = folder_of(latest_run()) / "best.ckpt"
     (result,) = trainer.test(task, corpus, ckpt_path=best, verbose=False)
     assert result["test/root_acc"] == pytest.approx(latest_run().data.metrics["test/root_acc"])
-    assert json.dumps(sentitree.load(best).predict("good"))
+    assert sentitree.load(best).predict("good")["label"] == "positive"
     assert latest_run().info.status == "FINISHED"
 
 

@@ -13,10 +13,11 @@ from pathlib import Path
 import pyarrow
 import pyarrow.parquet
 import pytest
-from corpora import polarity_files, treebank
+from corpora import polarity_files, reviews, treebank
 from runs import SENTITREE, call, free_port, latest_run
 
 from sentitree.data import MR, SST, Custom, mr, sst
+from sentitree.errors import SentitreeError
 
 
 def parquet(**columns):
@@ -51,13 +52,13 @@ def hub_files():
 def hub(tmp_path):
     treebank()
     polarity_files()
-    files, downloads = hub_files(), Counter()
+    files, downloads, busy = hub_files(), Counter(), [429]
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             name = self.path.removeprefix("/datasets/")
             content = files.get(name, b"")
-            self.send_response(200 if content else 404)
+            self.send_response(busy.pop() if busy and content else 200 if content else 404)
             self.send_header("X-Repo-Commit", name.partition("resolve/")[2][:40])
             self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
             self.send_header("Content-Length", str(len(content)))
@@ -122,6 +123,20 @@ def test_a_data_set_in_the_hubs_layout_keeps_its_class_names(tmp_path, monkeypat
     splits = Custom(dataset="reviews").source
     assert (splits.labels, len(splits.test)) == (("neg", "pos"), 4)
     assert sorted(tree.label for tree in splits.test) == [0, 0, 1, 1]
+
+
+def test_a_data_set_with_several_configs_names_them(tmp_path, monkeypatch):
+    import datasets
+
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+    Path("set").mkdir()
+    configs = [{"config_name": name, "data_files": f"{name}.csv"} for name in ("films", "toys")]
+    Path("set/README.md").write_text(f"---\nconfigs: {configs}\n---\n")
+    for name in ("films", "toys"):
+        reviews(f"set/{name}.csv")
+    with pytest.raises(SentitreeError, match=r"one of films, toys with --data\.subset"):
+        Custom(dataset="set").read()
+    assert Custom(dataset="set", subset="toys").source.train
 
 
 def test_mr_folds_partition_the_corpus():

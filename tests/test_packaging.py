@@ -2,15 +2,16 @@
 
 import re
 import shutil
-import site
 import subprocess
 import sys
 import venv
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 import yaml
-from runs import call, serving
+from corpora import reviews, treebank
+from runs import answers, call, started, wait_for
 
 from sentitree.cli.configs import SHIPPED, find_config
 from sentitree.cli.main import COMMANDS
@@ -20,32 +21,27 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.network
-def test_the_wheel_works_in_a_new_environment(store, tmp_path):
-    """The wheel is built from the sdist. Its dependencies are borrowed from this environment."""
+def test_a_plain_install_in_an_empty_environment(tmp_path):
+    """The wheel is built from the sdist, and gets the newest packages that its ranges admit."""
     call(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)
-    venv.create("env")
-    python = tmp_path / "env" / "bin" / "python"
-    call(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--no-deps",
-        *Path("dist").glob("*.whl"),
-    )
-    (packages,) = Path("env").glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    assert str(tmp_path) in call(python, "-c", "import sentitree; print(sentitree.__file__)").stdout
+    venv.create("env", with_pip=True)
+    pip, command = (tmp_path / "env" / "bin" / name for name in ("pip", "sentitree"))
+    pinned = f"torch=={version('torch').partition('+')[0]}"  # the newest may take gigabytes
+    call(pip, "install", "--no-compile", pinned, *Path("dist").glob("*.whl"))
 
-    command = python.with_name("sentitree")
-    assert "checkpoint" in call(command, "fit", "--config", "demo").stdout
-    assert (
-        "<svg" in call(command, "predict", "--format=html", input="Not a bad film at all.").stdout
-    )
-    with serving(command, "ui") as address:
-        assert address.startswith("http://127.0.0.1:")
+    one_epoch = "--trainer.max_epochs=1"
+    call(command, "fit", "--config=sst_rn3", f"--data.path={treebank()}", one_epoch)
+    fit = call(command, "fit", "--config=custom", f"--data.path={reviews()}", one_epoch)
+    assert "warning" not in fit.stderr
+    export = call(command, "export", re.search(r"\S+best\.ckpt", fit.stdout)[0], "out")
+    assert not export.stderr
+    for flags in ([], ["--model=out"]):
+        assert (
+            call(command, "predict", *flags, input="It's superb 👍").stdout.count("positive") == 1
+        )
+    with started(command, "ui", stdout=subprocess.PIPE, text=True) as ui:
+        address = re.search(r"http://127\.0\.0\.1:\d+", ui.stdout.readline())[0]
+        wait_for(lambda: answers(f"{address}/health"))
 
 
 def test_compose_publishes_on_loopback_and_shares_a_volume():

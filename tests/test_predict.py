@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from forests import chain
-from runs import call, folder_of, latest_run, serving, started
+from runs import SENTITREE, call, folder_of, latest_run, serving, started
 
 import sentitree
 from sentitree.inference.saved import BUNDLED
@@ -134,6 +134,70 @@ def test_a_jsonl_column(predict, refused):
     assert "choose one of 'a', 'b' with --column" in refused("predict", "in.jsonl", "--column=c")
 
 
+PROSE = ["Looks great, but it broke in a day", "Nice, but far too noisy", "Terrible, and a waste"]
+SHORT = ["Great phone", "Awful battery", "Liked", "Would buy again"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("in.csv", "\n".join(SHORT), SHORT),
+        ("in.csv", "\n".join(["Reviews", *PROSE]), PROSE),
+        ("in.csv", "\n".join(PROSE), PROSE),
+        ("in.csv", "".join(f'"{text}"\n' for text in ["review", *PROSE]), PROSE),
+        ("in.txt", "".join(f"{text}\t{i % 2}\n" for i, text in enumerate(PROSE)), PROSE),
+        ("in.txt", "".join(f"{text};{i % 2}\n" for i, text in enumerate(PROSE)), PROSE),
+        ("in.txt", "".join(f"__label__a {text}\n" for text in PROSE), PROSE),
+        ("in.txt", "Good phone\nBad phone\n" * 9, ["Good phone", "Bad phone"] * 9),
+        ("in.txt", "((Great)) phone\nBad.", ["((Great)) phone", "Bad."]),
+        ("in.txt", "A café\n".encode() + b"It wasn\x92t", ["A café", "It wasn’t"]),
+        ("in.json", json.dumps(PROSE), PROSE),
+    ],
+    ids=range(11),
+)
+def test_no_part_of_a_text_is_lost(predict, name, content, texts):
+    assert [
+        r["text"] for r in records(predict("--format=jsonl", content=content, name=name))
+    ] == texts
+
+
+def test_several_files_each_get_a_line_on_standard_error():
+    Path("a.txt").write_text("Superb.\n")
+    Path("b.csv").write_text("Our reviews\n\nid,review\n1,So dull.\n2,So good.\n")
+    done = call(*SENTITREE, "predict", "a.txt", "b.csv")
+    assert len(done.stdout.splitlines()) == 3
+    assert done.stderr.splitlines() == [
+        "Read a.txt: 1 row",
+        "Read b.csv: 2 rows, text from column 'review', left out 1 row above the header",
+    ]
+
+
+@pytest.mark.parametrize(
+    "flags", [["--input=lines", "--column=a"], ["--sheet=a"], ["--input=jsonl", "--header=true"]]
+)
+def test_an_option_that_cannot_act_is_refused(refused, flags):
+    Path("in.txt").write_text('{"a": "so good"}\n')
+    assert "does not apply" in refused("predict", "in.txt", *flags)
+
+
+@pytest.mark.parametrize("form", ["csv", "brackets"])
+def test_a_terminal_gets_no_escapes(predict, monkeypatch, form):
+    assert "\x1b" in predict(f"--format={form}")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "\x1b" not in predict(f"--format={form}")
+
+
+def test_loading_leaves_the_host_alone():
+    script = """
+import csv, os, torch
+before = dict(os.environ), csv.field_size_limit(), torch.get_num_threads()
+import sentitree
+sentitree.load().predict("Good.")
+assert before == (dict(os.environ), csv.field_size_limit(), torch.get_num_threads())
+"""
+    call(sys.executable, "-c", script, env={"PATH": os.environ["PATH"]})
+
+
 def test_a_line_of_5000_words(model):
     result = model.predict("very good " * 2500)
     assert sum((len(s["phrases"]) + 1) // 2 for s in result["sentences"]) == 5000
@@ -194,6 +258,9 @@ def test_an_export_does_not_overwrite(cli, refused):
     cli("export", BUNDLED, "out", "--no-mlflow")
     assert {path.suffix for path in Path("out").iterdir()} == {".json", ".safetensors"}
     assert "already exists" in refused("export", BUNDLED, "out")
+    Path("out/parser.json").rename("parser.json")
+    assert "parser.json" in refused("predict", "--model=out", os.devnull)
+    Path("parser.json").rename("out/parser.json")
     Path("out/model.safetensors").write_bytes(b"cut")
     assert "not a whole exported model" in refused("predict", "--model=out", os.devnull)
 

@@ -1,15 +1,18 @@
 """A user's labelled sentences, in the forms that people save them in."""
 
 import csv
+import gzip
 import io
 import json
 from pathlib import Path
 
+import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
+from corpora import treebank
 
-from sentitree.data import Custom
+from sentitree.data import SST, Custom
 from sentitree.errors import SentitreeError
 
 TEXTS = [
@@ -56,6 +59,18 @@ FORMS = {
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "label case": CLEAN.replace("positive", "Positive ", 3).replace("negative", " NEGATIVE", 2),
     "line break in a cell": CLEAN.replace("warm, ", "warm,\n"),
+    "export details": f"Exported by,The shop\nRows,20\n\n{CLEAN}",
+    "group names": f"Customer,Our rating\n{CLEAN}",
+    "spaces after separators": written(
+        [("text", " label"), *((text, f" {label}") for text, label in ROWS)]
+    ),
+    "gold label": CLEAN.replace("text,label", "reviewText,gold_label"),
+    "a constant column named like text": written(
+        [("content", "reviews.text", "label"), *(("video", *row) for row in ROWS)]
+    ),
+    "two spellings of a label": CLEAN.replace("positive", "POS", 4),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "one byte of Windows": CLEAN.encode().replace("é".encode(), b"\xe9", 1),
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "windows": CLEAN.encode("cp1252"),
@@ -82,6 +97,137 @@ def test_jsonl_and_parquet():
     assert read(None, "data.parquet") == read(CLEAN)
 
 
+RECORDS = [{"id": i, "text": text, "label": label} for i, (text, label) in enumerate(ROWS)]
+OTHER_FORMATS = {
+    "array.json": json.dumps(RECORDS),
+    "indented.json": json.dumps(RECORDS, indent=1).encode("utf-16"),
+    "wrapped.json": json.dumps({"reviews": RECORDS}, indent=2),
+    "nested.jsonl": "\n".join(json.dumps({"review": record}) for record in RECORDS),
+    "packed.jsonl.gz": gzip.compress("\n".join(map(json.dumps, RECORDS)).encode()),
+    "fasttext.train": "".join(f"__label__{label} {text}\n" for text, label in ROWS),
+    "label first.txt": "".join(f"{label} {text}\r\n\r\n" for text, label in ROWS),
+    "tabs.txt": RAW_TSV,
+    "commas.txt": CLEAN,
+}
+
+
+@pytest.mark.parametrize("name", OTHER_FORMATS)
+def test_each_format_reads_like_the_clean_csv(name):
+    assert read(OTHER_FORMATS[name], name) == read(CLEAN)
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save("data.xlsx")
+
+
+def test_a_workbook(caplog):
+    table = [["Spring survey"], [], [None, "Review", "Stars"]]
+    table += [[None, text, 5 if label == "positive" else 1] for text, label in ROWS]
+    expected = read(CLEAN.replace("positive", "5").replace("negative", "1"))
+    workbook(Notes=[["Sent by the shop"]], Spring=table)
+    assert read(None, "data.xlsx") == expected
+    assert "left out 1 row above the header, left out the sheet 'Notes'" in caplog.text
+    workbook(Spring=table, Summer=table[:9])
+    with pytest.raises(SentitreeError, match=r"sheets 'Spring', 'Summer' with --data\.sheet"):
+        read(None, "data.xlsx")
+    assert read(None, "data.xlsx", sheet="summer") == expected[:6]
+
+
+def test_a_folder_for_each_class():
+    for number, (text, label) in enumerate(ROWS):
+        for folder in (Path("all", label), Path("imdb", ("train", "test")[number < 6], label)):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{number}.txt").write_text(text, "utf-8")
+    assert sorted(read(None, "all")) == sorted(read(CLEAN))
+    assert len(Custom(path="imdb").source.test) == 6
+
+
+def test_several_files():
+    for part in (0, 1):
+        Path(f"part{part}.csv").write_text(written(ROWS[10 * part :][:10]), "utf-8")
+    assert read(None, "part*.csv") == read(None, ["part0.csv", "part1.csv"]) == read(CLEAN)
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "gbk", "mac-roman"])
+def test_another_encoding_is_refused_until_it_is_named(encoding):
+    word = {"cp1251": "Отличный фильм", "gbk": "这部电影很好看", "mac-roman": "isn’t “café”"}[
+        encoding
+    ]
+    content = CLEAN.replace("café", word)
+    with pytest.raises(SentitreeError, match=r"data\.csv:4: this looks like .* --data\.encoding"):
+        read(content.encode(encoding))
+    assert read(content.encode(encoding), encoding=encoding) == read(content)
+
+
+def test_a_name_alone_does_not_choose_a_column():
+    numbers = [(text, int(label == "positive")) for text, label in ROWS]
+    assert read(written([("customer_says", "feedback"), *numbers])) == read(written(numbers))
+    rows = [(text, "ab"[i % 2], n) for i, (text, n) in enumerate(numbers)]
+    with pytest.raises(
+        SentitreeError, match=r"one of 'category', 'overall' with --data\.label_col"
+    ):
+        read(written([("review", "category", "overall"), *rows]))
+
+
+def test_a_dash_is_a_label_only_beside_a_plus():
+    signs = [(text, "-0+"[i % 3]) for i, (text, _) in enumerate(ROWS)]
+    assert len(read(written(signs))) == len(ROWS)
+    assert Custom(path="data.csv").source.labels == ("-", "0", "+")
+    assert read(CLEAN + "not rated,-\n") == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("test", "is_used"),
+    [
+        ({"text": ["so very good"] * 2, "label": [-1, -1]}, False),
+        ({"text": ["so very good", "so very bad"], "idx": [0, 1]}, False),
+        ({"text": ["so very good", "so very bad"], "label": [1, 0], "note": [None, None]}, True),
+    ],
+)
+@pytest.mark.parametrize("option", ["path", "dataset"])
+def test_a_test_split_is_used_unless_its_labels_are_hidden(test, is_used, option, monkeypatch):
+    import datasets
+
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", Path("cache").resolve())
+    train = {"text": [text for text, _ in ROWS], "label": [0, 1] * 10}
+    if option == "dataset":  # there, all splits have the same columns
+        train, test = (
+            {k: s.get(k, [None] * len(s["text"])) for k in train | test} for s in (train, test)
+        )
+    Path("set").mkdir()
+    schema = pyarrow.schema((k, "string" if k in ("text", "note") else "int64") for k in test)
+    pyarrow.parquet.write_table(pyarrow.table(test, schema), "set/test.parquet")
+    pyarrow.parquet.write_table(
+        pyarrow.table(train, schema if option == "dataset" else None), "set/train.parquet"
+    )
+    splits = Custom(**{option: "set"}).source
+    assert (splits.labels, len(splits.test)) == (("0", "1"), 2 if is_used else 4)
+
+
+def test_sst_in_the_hubs_own_layout():
+    treebank()
+    for name, split in (("train", "train"), ("dev", "validation"), ("test", "test")):
+        Path("hub/ptb", split).mkdir(parents=True)
+        table = pyarrow.table({"ptb_tree": Path("sst", f"{name}.txt").read_text().splitlines()})
+        pyarrow.parquet.write_table(table, f"hub/ptb/{split}/0000.parquet")
+    assert SST(path="hub").fingerprint == SST(path="sst").fingerprint
+
+
+def test_copies_of_a_text_stay_in_one_split():
+    forms = ("text number {} is fine.", "TEXT number {} is fine .", "text  number {} is Fine.")
+    read(written((form.format(i), "ab"[i % 2]) for form in forms for i in range(100)))
+    splits = Custom(path="data.csv").source
+    numbers = [[tree.words[2] for tree in part] for part in (splits.train, splits.dev, splits.test)]
+    assert sum(len(set(part)) for part in numbers) == 100
+    assert sum(map(len, numbers)) == 300
+    assert 30 < len(numbers[2]) < 90
+
+
 def test_numeric_labels_sort_as_numbers():
     read(written([("text", "stars"), ("a b", "10"), ("c d", "2.0"), ("e f", "2")]))
     assert Custom(path="data.csv").source.labels == ("2", "10")
@@ -105,10 +251,31 @@ def test_ambiguous_columns_are_listed():
             "data.csv",
             "data.csv:22: the label 'postive' occurs only",
         ),
+        (written((t, i / 7) for i, (t, _) in enumerate(ROWS)), "data.csv", "continuous scores"),
+        (written((f"a text {i}", f"c{i % 201}") for i in range(603)), "data.csv", ":201: over 200"),
+        (CLEAN + "so good,1\nso fine,1\n", "data.csv", "data.csv:22: the labels mix names and"),
+        ("a" * 10_000_001 + "\n", "data.csv", "data.csv:1: a line of over"),
+        ('[{"text": "a", "label": 1}, {"text"', "data.json", "not JSON after item 1"),
+        (gzip.compress(CLEAN.encode())[:-20], "data.csv.gz", "damaged gzip"),
+        ("not a workbook", "data.xlsx", "cannot be read as a spreadsheet"),
         ("\n\n", "data.csv", "holds no rows"),
         ("not parquet", "data.parquet", "cannot be read as Parquet"),
     ],
-    ids=["comma", "quote", "json", "typo", "empty", "parquet"],
+    ids=[
+        "comma",
+        "quote",
+        "json",
+        "typo",
+        "scores",
+        "labels",
+        "mixed",
+        "long",
+        "array",
+        "gzip",
+        "xlsx",
+        "empty",
+        "parquet",
+    ],
 )
 def test_bad_rows_are_located(content, name, message):
     with pytest.raises(SentitreeError, match=message):

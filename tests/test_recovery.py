@@ -4,12 +4,16 @@ import os
 import resource
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, closing, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import requests
 import torch
 from corpora import polarity_files
 from runs import (
@@ -27,6 +31,7 @@ from runs import (
 )
 
 import sentitree
+from sentitree.errors import SentitreeError
 from sentitree.tracking.store import open_client
 
 NOISY = ["--config=demo", "--analyses=[]", "--model.leaves.dropout=0.3", "--data.size=300"]
@@ -215,19 +220,63 @@ def test_an_unreachable_server_is_named(refused, monkeypatch):
     assert "secret" not in message
 
 
-def test_a_real_tracking_server(cli, monkeypatch):
+@contextmanager
+def turning_away(address, is_busy):
+    """A proxy that answers 429 while `is_busy()`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, content = 429, b""
+            if not is_busy():
+                headers = {"Content-Type": self.headers.get("Content-Type")}
+                reply = requests.request(
+                    self.command, address + self.path, data=body, headers=headers
+                )
+                status, content = reply.status_code, reply.content
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+        do_GET = do_POST = do_PUT = answer
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_real_tracking_server_with_an_outage(cli, monkeypatch):
     shutil.copytree("mlruns", "server")
     command = [sys.executable, "-m", "mlflow", "server", "--workers=1", "--host=127.0.0.1"]
+    command += ["--backend-store-uri=sqlite:///mlflow.db"]
     environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    with serving(
-        *command, "--backend-store-uri=sqlite:///mlflow.db", cwd="server", env=environment
-    ) as address:
-        monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    monkeypatch.setattr("sentitree.tracking.run._FINAL_PATIENCE_SECONDS", 0)
+    first_calls, is_over = iter([True]), []
+
+    def is_busy():
+        return next(first_calls, False) or (any(Path().glob("mlruns/*/last.ckpt")) and not is_over)
+
+    with (
+        serving(*command, cwd="server", env=environment) as address,
+        turning_away(address, is_busy) as proxy,
+    ):
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", proxy)
         cli("fit", "--config=demo", *TINY, "--analyses=[Accuracy]")
+        is_over.append(True)
+        assert "test/root_acc" not in latest_run().data.metrics
+        cli("ui")
         run = latest_run()
+        assert (run.info.status, list(curve(run, "val/loss"))) == ("FINISHED", [1, 2])
+        assert "test/root_acc" in run.data.metrics
         assert run.info.artifact_uri.startswith("mlflow-artifacts:")
         listed = [a.path for a in open_client().list_artifacts(run.info.run_id, "accuracy")]
-        assert "accuracy/phrases_confusion.png" in listed
+        assert {"accuracy/phrases_confusion.png", "accuracy/by_epoch.png"} <= set(listed)
         shutil.rmtree("mlruns")  # as on another machine
         assert sentitree.load(run.info.run_id).predict("good")["label"]
 
@@ -247,3 +296,31 @@ def test_the_ui_compares_runs_in_a_browser(cli, browser):
         query = f"path=config.yaml&run_uuid={runs[0].info.run_id}"
         assert "dim: 7" in browser.request.get(f"{address}/get-artifact?{query}").text()
     assert not Path("mlflow.db").exists()
+
+
+@pytest.mark.parametrize("folder", ["50%20off", "what?"])
+def test_an_odd_folder_name(cli, tmp_path, monkeypatch, folder):
+    shutil.copytree("mlruns", f"{folder}/mlruns")
+    monkeypatch.chdir(folder)
+    cli("fit", *QUICK)
+    assert (folder_of(latest_run()) / "artifacts/config.yaml").exists()
+    assert {path.name for path in tmp_path.iterdir()} == {"mlruns", folder}
+
+
+def test_a_half_made_store_is_repaired(cli):
+    with closing(sqlite3.connect("mlruns/mlflow.db")) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = 'acf3f17fdcc7'")
+        database.execute("DROP TABLE logged_models")
+    cli("fit", *QUICK)
+    assert latest_run().info.status == "FINISHED"
+
+
+def test_a_store_that_fails_to_be_made_leaves_nothing(monkeypatch):
+    def fill_the_disk(*_):
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("alembic.command.upgrade", fill_the_disk)
+        with pytest.raises(SentitreeError, match="No space left"):
+            open_client()
+    assert not Path("mlruns/mlflow.db").exists()

@@ -46,6 +46,18 @@ def test_a_failed_child_loses_nothing_and_a_second_sweep_runs_only_that(store):
     assert {"test_ngram_acc.png", "cuts.png", "test_root_acc.png"} <= files.keys()
     table = list(csv.reader(files["table.csv"].read_text("utf-8").splitlines()))
     assert [row[:2] for row in table[1:]] == [["Plain", "2"], ["Own", "1"]]
+    assert "±" not in table[2][2]
+
+    edited = SWEEP.replace(
+        "curves: [test/ngram_acc, cut/extract]", "metrics: [test/loss, test/root_acc, test/rot_acc]"
+    )
+    Path("s.yaml").write_text(edited.replace("seeds: [0, 1]", "seeds: [1]"))
+    third = sweep()
+    assert "no fit logged test/rot_acc; did you mean test/root_acc?" in third.stderr
+    (kept,) = (child for child in children if child.info.run_name == "Plain, seed 1")
+    assert f" {kept.data.metrics['test/loss']:.4g} " in third.stdout
+    assert artifacts(parent).keys() == {"sweep.yaml", "table.csv", "test_root_acc.png"}
+    assert "(superseded) Plain, seed 0" in [run.info.run_name for run in all_runs()]
 
 
 def test_an_interrupted_sweep_stops_its_children(store):
