@@ -28,9 +28,9 @@ import reference  # noqa: E402
 import torch  # noqa: E402
 
 from sentitree.data import SST  # noqa: E402
+from sentitree.engine import set_threads  # noqa: E402
 from sentitree.inference.saved import load_network  # noqa: E402
 from sentitree.tasks import RowAdagrad, TreeClassifier  # noqa: E402
-from sentitree.tasks.threads import set_threads  # noqa: E402
 from sentitree.tracking.run import read_curve  # noqa: E402
 from sentitree.tracking.store import open_client  # noqa: E402
 from sentitree.trees import collate, write_tree  # noqa: E402
@@ -44,9 +44,9 @@ PER_NODE_TREES = 256
 
 def fit(model, options, *flags):
     """Runs the command, and returns its run's id."""
-    set_threads(THREADS)  # as in a new process
     out, err = io.StringIO(), io.StringIO()
     flags += (f"--data.path={options.data}", f"--trainer.accelerator={options.device}")
+    flags += (f"--threads={options.threads}",) if options.threads else ()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         status = sentitree(
             ["fit", f"--config={HERE}/conf/{model}.yaml", "--then_test=false", *flags]
@@ -70,27 +70,28 @@ def starting_point(model, options, train, dev):
 
     task = TreeClassifier(network.cell)
     task.network = network.to(options.device)
+    network.engine.is_eager = False  # as in a fit on this data
     optimiser = RowAdagrad(network.parameters(), reference.RATE)
-    losses = {"loss_before": task.loss(network.collate(dev[:100])).item() / 100}
+    losses = {"loss_before": task.loss(network.collate(dev[:100])).item()}
     for trees in reference.batches(train[:100], 25):
         optimiser.zero_grad()
-        (task.loss(network.collate(trees)) / len(trees)).backward()
+        task.loss(network.collate(trees)).backward()
         optimiser.step()
-    return network, losses | {"loss_after": task.loss(network.collate(dev[:100])).item() / 100}
+    return network, losses | {"loss_after": task.loss(network.collate(dev[:100])).item()}
 
 
 @torch.inference_mode()
-def inference(network, dev):
+def inference(network, dev, threads):
     """As on the peers' side, words are looked up beforehand and collation is timed."""
     encoded = [(tree, network.vocabulary.encode([tree.words])) for tree in dev]
 
     def predict(pairs):
         trees, words = zip(*pairs, strict=True)
-        network(collate(trees, np.concatenate(words)).to(network.device)).logits.T.max(
-            0
-        ).indices.cpu()
+        batch = collate(trees, np.concatenate(words)).to(network.device)
+        network(batch).logits.cpu().numpy().argmax(1)
 
-    set_threads(THREADS, 1)
+    set_threads(threads or THREADS, for_torch=False)
+    predict(encoded[:25])  # the peers have been warmed up too
     return max(reference.trees_per_second(predict, encoded, n) for n in reference.INFERENCE_BATCHES)
 
 
@@ -124,7 +125,7 @@ def timed(model, options, peers, network, losses, splits):
         run = fit(model, options, f"--data.batch_size={size}", "--trainer.max_epochs=2")
         row["ours"].append(len(splits.train) / read_curve(open_client(), run, "train/seconds")[2])
         if last:
-            rates["inference"]["ours"].append(inference(network, splits.dev))
+            rates["inference"]["ours"].append(inference(network, splits.dev, options.threads))
         for name, command in peers.items():
             if name == "DyNet":
                 count = DYNET_TREES.get(model, len(splits.train))
@@ -149,13 +150,18 @@ def main():
     parser.add_argument("--models", nargs="+", default=["rnn", "rn3", "rntn", "treelstm"])
     parser.add_argument("--batch-sizes", nargs="+", type=int, default=[25, 256])
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--threads", type=int, help="ours; by default, as many as help")
+    parser.add_argument(
+        "--per-node", action="store_true", help="also time PyTorch, a call per node"
+    )
     parser.add_argument("--device", default="cpu", choices=("cpu", "cuda"))
     options = parser.parse_args()
     splits = SST(path=options.data).source
     train, dev = splits.train, splits.dev
     # The fastest peer runs straight after us, since a shared machine's speed drifts.
     peers = {"DyNet": (options.peer_python, "peer_dynet.py")} if options.peer_python else {}
-    peers["per-node"] = (sys.executable, "peer_per_node.py")
+    if options.per_node or not peers:
+        peers["per-node"] = (sys.executable, "peer_per_node.py")
 
     print("| Trees a second | sentitree | " + " | ".join(peers) + " | Ratio to the fastest |")
     print("|---" * (3 + len(peers)) + "|")

@@ -2,6 +2,7 @@
 seed_everything: 0
 data:
   class_path: Synthetic
+  init_args: {batch_size: 50}
 model:
   class_path: TreeClassifier
   init_args:

@@ -2,7 +2,7 @@
 seed_everything: 0
 data:
   class_path: MR
-  init_args: {batch_size: 2300, eval_batch_size: 1000, dev_fraction: 0.05}
+  init_args: {batch_size: 2300, by_length: true, eval_batch_size: 1000, dev_fraction: 0.05}
 model:
   class_path: Autoencoder
   init_args:

@@ -8,8 +8,7 @@ import torch
 from hypothesis import HealthCheck, settings
 
 from sentitree.cli.main import main
-from sentitree.models import arrays
-from sentitree.tasks.threads import set_threads
+from sentitree.engine import set_threads
 from sentitree.tracking.store import open_client
 
 settings.register_profile(
@@ -46,12 +45,6 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     set_threads(1)
     torch.manual_seed(0)
-
-
-@pytest.fixture(params=["numpy", "torch"])
-def either_library(request, monkeypatch):
-    """The level loops as a CPU runs them, and as a GPU does."""
-    monkeypatch.setattr(arrays, "NUMPY_ON_CPU", request.param == "numpy")
 
 
 @pytest.fixture

@@ -50,9 +50,7 @@ def without_ties(trees):
 @pytest.mark.parametrize("variant", ["program", "paper"])
 @pytest.mark.parametrize("max_level", [None, 1, 2])
 @given(trees=forests.map(without_ties))
-def test_trees_loss_and_gradients_equal_the_plain_version(
-    either_library, variant, max_level, trees
-):
+def test_trees_loss_and_gradients_equal_the_plain_version(variant, max_level, trees):
     task = Autoencoder(AutoencoderCell(DIM, variant), OffsetTable(), max_level, alpha=0.3, beta=0.5)
     network = built(task.network, trees)
     task.scale_loss(trees)
@@ -74,7 +72,7 @@ def test_trees_loss_and_gradients_equal_the_plain_version(
     labelled = [len(tree.nodes) if variant == "paper" else 1 for tree in trees if tree.label >= 0]
     inner = sum(len(tree.words) - 1 for tree in trees)
     expected = 0.3 * reconstruction / max(1, inner) + 0.7 * label_error / max(1, sum(labelled))
-    assert_same_gradients(network, task.loss(batch) / len(trees), expected)
+    assert_same_gradients(network, task.loss(batch), expected)
 
 
 @pytest.mark.parametrize(("use_root", "level"), [(False, None), (True, None), (False, 2)])

@@ -69,6 +69,15 @@ def assert_alike(one, several):
     assert tables[0] == tables[1]
 
 
+def test_compiled_processes_equal_one(cli):
+    flags = ["fit", "--config=demo", "--data.size=145", "--trainer.max_epochs=2", "--analyses=[]"]
+    flags += ["--model.engine=fast", "--model.optimizer.initial_accumulator_value=0.1"]
+    cli(*flags, "--trainer.accelerator=cpu")
+    call(*SENTITREE, *flags, "--trainer.accelerator=cpu", "--trainer.devices=2")
+    assert all_runs()[1].data.params["engine.path"] == "compiled"
+    assert_alike(*all_runs())
+
+
 @pytest.mark.parametrize("setup", SETUPS)
 def test_processes_equal_one(cli, request, setup):
     if "--model.leaves.name=encoder" in SETUPS[setup][1]:
@@ -152,6 +161,8 @@ def test_a_fit_on_a_gpu(cli, encoder, config, precision):
     flags = [f"--data.path={polarity_files() if 'mr_' in config else treebank()}"]
     if config == "sst_roberta":
         flags += [f"--model.leaves.name={encoder}", "--model.leaves.words.vectors=null"]
+    if config == "mr_best":
+        flags.append("--trainer.max_epochs=30")  # so few rows make one step an epoch
     cli(
         "fit",
         f"--config={config}",
@@ -159,5 +170,7 @@ def test_a_fit_on_a_gpu(cli, encoder, config, precision):
         "--trainer.accelerator=gpu",
         f"--trainer.precision={precision}",
     )
-    losses = list(curve(all_runs()[0], "train/loss").values())
+    (run,) = all_runs()
+    losses = list(curve(run, "train/loss").values())
     assert losses[-1] < losses[0]
+    assert run.data.params.get("engine.path", "replayed") == "replayed"

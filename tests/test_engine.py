@@ -1,4 +1,4 @@
-"""The level-batched engine against plain recursion over the papers' formulas."""
+"""The eager engine against plain recursion over the papers' formulas."""
 
 import pytest
 import torch
@@ -6,6 +6,7 @@ from forests import assert_same_gradients, built, chain, forests, random_forest,
 from hypothesis import given
 from torch import nn
 
+from sentitree.engine.eager import ascend
 from sentitree.errors import SentitreeError
 from sentitree.models import (
     Cell,
@@ -15,7 +16,6 @@ from sentitree.models import (
     RNTNCell,
     TreeLSTMCell,
     VecAvgCell,
-    helpers,
 )
 from sentitree.tasks import TreeClassifier
 from sentitree.trees import parse_trees
@@ -135,28 +135,22 @@ def check_against_recursion(case, trees):
         ]
     )[batch.order]
     torch.testing.assert_close(vectors, expected)
+    with torch.no_grad():
+        torch.testing.assert_close(network(batch).vectors, expected)
     probe = torch.randn_like(vectors)
     assert_same_gradients(network, (vectors * probe).sum(), (expected * probe).sum())
 
 
 @pytest.mark.parametrize("case", CASES)
 @given(trees=forests)
-def test_values_and_gradients_equal_plain_recursion(either_library, case, trees):
+def test_values_and_gradients_equal_plain_recursion(case, trees):
     check_against_recursion(case, trees)
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_level_cut_into_blocks_gives_the_same(monkeypatch, case):
-    monkeypatch.setattr(Cell, "rows_per_block", 2)
+    monkeypatch.setattr("sentitree.engine.eager._ROWS_IN_CACHE", 2)
     check_against_recursion(case, random_forest([8, 9, 7, 1, 6]))
-
-
-@pytest.mark.parametrize("case", CASES)
-def test_threads_that_share_the_work_give_the_same(monkeypatch, case):
-    monkeypatch.setattr(Cell, "rows_per_block", 5)
-    for name, value in (("threads", 3), ("LEAST_SHARE", 1), ("_VECTOR", 1)):
-        monkeypatch.setattr(helpers, name, value)
-    check_against_recursion(case, random_forest([18, 19, 17, 1, 16]))
 
 
 @pytest.mark.parametrize("case", ["rn3-tanh", "user"])
@@ -177,12 +171,12 @@ def test_the_level_loop_never_reads_from_the_device(case):
     network = tree_network(make_cell(), trees, word_dim)
     batch = network.collate(trees)
     leaves = network.leaf_states(batch).detach().to("meta").requires_grad_()
-    network.cell.to("meta").encode(leaves, batch.to("meta")).sum().backward()
+    ascend(network.cell.to("meta"), leaves, batch.to("meta")).sum().backward()
     assert leaves.grad.is_meta
 
 
 @given(trees=forests)
-def test_the_fused_loss_equals_cross_entropy(either_library, trees):
+def test_the_loss_equals_cross_entropy(trees):
     task = TreeClassifier(RNNCell(DIM), root_weight=3)
     network = built(task.network, trees)
     batch = network.collate(trees)
@@ -190,7 +184,7 @@ def test_the_fused_loss_equals_cross_entropy(either_library, trees):
         network(batch).logits, batch.labels, ignore_index=-1, reduction="none"
     )
     expected = losses.sum() + 2 * losses[batch.roots].sum()
-    assert_same_gradients(network, task.loss(batch) / 7, expected / 7)
+    assert_same_gradients(network, task.loss(batch), expected / len(trees))
 
 
 def test_a_cell_of_the_wrong_width_is_named():

@@ -15,8 +15,8 @@ from runs import SENTITREE, TINY, all_runs, artifacts, call, curve, folder_of, l
 import sentitree
 from sentitree.analysis.cuts import SIZES
 from sentitree.callbacks import Accuracy, Checkpoints
-from sentitree.cli.configs import SHIPPED
 from sentitree.data import Synthetic
+from sentitree.experiments.configs import SHIPPED
 from sentitree.models import RNNCell
 from sentitree.tasks import RowAdagrad, TreeClassifier
 from sentitree.tasks.optimisers import clip_norm
@@ -128,23 +128,15 @@ def test_the_same_seed_gives_the_same_weights(cli):
     assert not torch.equal(first["network.cell.matrix"], other["network.cell.matrix"])
 
 
-def test_a_tasks_own_steps_equal_lightnings(cli):
-    flags = [
-        "--config=sst_rn3",
-        f"--data.path={treebank()}",
-        "--analyses=[]",
-        "--trainer.max_epochs=3",
-    ]
-    flags += ["--data.batch_size=4"]
-    cli("fit", *flags)
-    cli("fit", *flags, "--trainer.callbacks+=LearningRateMonitor")
-    own, lightnings = (
-        torch.load(folder_of(r) / "last.ckpt", weights_only=True) for r in all_runs()
-    )
-    assert own["loops"]["fit_loop"]["epoch_loop.batch_progress"]["total"]["completed"] == 3
-    assert lightnings["loops"]["fit_loop"]["epoch_loop.batch_progress"]["total"]["completed"] == 69
-    assert own["global_step"] == lightnings["global_step"]
-    torch.testing.assert_close(own["state_dict"], lightnings["state_dict"], rtol=0, atol=0)
+def test_a_compiled_fit_equals_an_eager_one(cli):
+    flags = ["--config=sst_rn3", f"--data.path={treebank()}", "--analyses=[]"]
+    flags += ["--trainer.max_epochs=3", "--trainer.accumulate_grad_batches=2"]
+    flags += ["--trainer.gradient_clip_val=3", "--model.optimizer.initial_accumulator_value=0.1"]
+    for engine in ("fast", "auto"):
+        cli("fit", *flags, f"--model.engine={engine}")
+    paths = [run.data.params["engine.path"] for run in all_runs()]
+    assert paths == ["compiled", "eager, as the data is small"]
+    torch.testing.assert_close(*map(weights, all_runs()), rtol=0, atol=1e-4)
 
 
 def test_sparse_adagrad_and_l2_equal_torchs_own(cli):
@@ -192,19 +184,6 @@ def test_rows_that_repeat_in_a_sparse_gradient_are_summed():
         table(torch.tensor([2, 0, 2])).sum().backward()
         optimiser.step()
     torch.testing.assert_close(tables[0].weight, tables[1].weight)
-
-
-def test_adagrad_without_the_fused_kernel_takes_the_same_step():
-    class Elsewhere(torch.Tensor):
-        is_cpu = False
-
-    weights = [
-        torch.nn.Parameter(torch.ones(3).as_subclass(kind)) for kind in (torch.Tensor, Elsewhere)
-    ]
-    for weight in weights:
-        optimiser, weight.grad = RowAdagrad([weight], lr=0.25), torch.tensor([2.0, -1, 0])
-        optimiser.step()
-        assert weight.tolist() == pytest.approx([0.75, 1.25, 1])
 
 
 def test_a_users_own_cell_as_the_docs_show_it(cli, tmp_path, monkeypatch):

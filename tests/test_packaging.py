@@ -13,8 +13,8 @@ import yaml
 from corpora import reviews, treebank
 from runs import answers, call, started, wait_for
 
-from sentitree.cli.configs import SHIPPED, find_config
 from sentitree.cli.main import COMMANDS
+from sentitree.experiments.configs import SHIPPED, find_config
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -112,14 +112,12 @@ run()
     assert latest_run().info.status == "KILLED"
 
 
-@pytest.mark.parametrize("watched_first", [True, False])
-def test_a_run_resumes_whoever_takes_its_steps(cli, watched_first):
-    watched, unwatched = ["--trainer.gradient_clip_val=1e9"], ["--trainer.gradient_clip_val=0"]
-    first, second = (watched, unwatched) if watched_first else (unwatched, watched)
-    cli("fit", *NOISY, *first, "--trainer.max_epochs=1")
-    cli("fit", "--ckpt_path=last.ckpt", *second, "--trainer.max_epochs=3")
-    cli("fit", *NOISY, "--trainer.max_epochs=3")
-    torch.testing.assert_close(*map(weights, all_runs()))
+def test_a_compiled_run_resumes_to_the_same_weights(cli):
+    flags = [*NOISY, "--model.engine=fast", "--model.dropout=0.2"]
+    cli("fit", *flags, "--trainer.max_epochs=1")
+    cli("fit", "--ckpt_path=last.ckpt", "--trainer.max_epochs=3")
+    cli("fit", *flags, "--trainer.max_epochs=3")
+    torch.testing.assert_close(*map(weights, all_runs()), rtol=0, atol=0)
 
 
 def test_lbfgs_resumes_with_its_history(cli):

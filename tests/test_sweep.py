@@ -7,8 +7,8 @@ from statistics import mean
 import pytest
 from runs import SENTITREE, all_runs, artifacts, started, wait_for
 
-from sentitree.cli.configs import SHIPPED
-from sentitree.cli.plan import Plan
+from sentitree.experiments.configs import SHIPPED
+from sentitree.experiments.sweep_file import Plan
 
 SWEEP = """
 seeds: [0, 1]

@@ -77,6 +77,14 @@ def score_trees(network: TreeNetwork, batches: Iterable[TreeBatch]) -> list[Scor
     return scored
 
 
+@torch.inference_mode()
+def node_vectors(network: TreeNetwork, trees: Sequence[Tree]) -> NDArray[np.float32]:
+    """`[nodes, dim]`, tree after tree."""
+    encoded = map(network.encode, _batches(network, trees))
+    parts = [batch.tree_by_tree(vectors) for batch, vectors in encoded]
+    return np.concatenate([np.empty((0, network.dim), np.float32), *parts])
+
+
 def _batches(network: TreeNetwork, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
     firsts = np.cumsum([0, *(len(tree.words) for tree in trees)])[:-1]
     cuts = [*np.flatnonzero(np.diff(firsts // _WORDS_PER_BATCH, prepend=-1)), len(trees)]

@@ -27,12 +27,13 @@ class Analysis(Callback):
     def on_test_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if not trainer.is_global_zero:
             return
-        task = pl_module if isinstance(pl_module, SentimentTask) else None
-        if task is None or (reason := self.obstacle(task)):
-            reason = reason if task else "the model gives no labels"
-            log.warning("Skipped %s: %s", type(self).__name__, reason)
-        else:
-            self.analyse(task, run_of(trainer))
+        reason: str | None = "the model gives no labels"
+        if isinstance(pl_module, SentimentTask):
+            reason = self.obstacle(pl_module) if pl_module.has_corpus else "it needs a Corpus"
+            if reason is None:
+                self.analyse(pl_module, run_of(trainer))
+                return
+        log.warning("Skipped %s: %s", type(self).__name__, reason)
 
 
 def unless_own_labels(task: SentimentTask) -> str | None:

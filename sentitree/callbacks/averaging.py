@@ -3,13 +3,11 @@
 from typing import Any
 
 import torch
-from lightning.pytorch import LightningModule, Trainer
+from lightning.pytorch import Callback, LightningModule, Trainer
 from torch import Tensor
 
-from sentitree.tasks.steps import StepListener
 
-
-class MovingAverage(StepListener):
+class MovingAverage(Callback):
     """Evaluates and saves a moving average of the trained weights, while training goes on without.
 
     Lightning's own callback copies the whole model, frozen word vectors included, at each update.
@@ -25,22 +23,28 @@ class MovingAverage(StepListener):
         # The average while the model trains, and the raw weights while the average is in use.
         self._aside: list[Tensor] = []
         self._in_use = False
+        self._is_current = True  # whether no step has been taken since the epoch's last update
 
-    def on_step(self, module: LightningModule) -> None:
+    def on_train_batch_start(self, trainer: Trainer, pl_module: LightningModule, *_: Any) -> None:
         if self._in_use:
-            self._swap(module)
-        elif self._steps % self.every == 0 and self._steps:
-            self._update(module)
-        self._steps += 1
+            self._swap(pl_module)
+        if self._steps % self.every == 0 and not self._is_current:
+            self._update(pl_module)
+        self._steps, self._is_current = self._steps + 1, False
 
     def on_validation_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if trainer.state.fn == "fit" and not trainer.sanity_checking:
+        if trainer.state.fn == "fit" and trainer.is_last_batch:
             self.on_train_epoch_end(trainer, pl_module)
+        elif trainer.state.fn == "fit" and self._aside and not self._in_use:
+            self._swap(pl_module)  # without an update, so that validating changes nothing
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if not self._in_use:
+        if not self._is_current:
+            if self._in_use:
+                self._swap(pl_module)
             self._update(pl_module)
             self._swap(pl_module)
+            self._is_current = True
 
     @torch.no_grad()
     def _update(self, module: LightningModule) -> None:

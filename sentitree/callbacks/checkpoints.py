@@ -46,7 +46,7 @@ class WholeFileIO(TorchCheckpointIO):
 
 
 class Checkpoints(Checkpoint):
-    """After each epoch, saves the training state as `last.ckpt` and a better model as `best.ckpt`.
+    """Saves the training state as `last.ckpt` after each epoch, and a better model as `best.ckpt`.
 
     Without a dev split, the latest model counts as the best.
     """
@@ -75,12 +75,21 @@ class Checkpoints(Checkpoint):
                 shutil.copyfileobj(source, stream)
         self.best_score = trainer.strategy.broadcast(self.best_score)
 
-    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         score = float(trainer.callback_metrics.get(MONITOR, -math.inf))
-        if score > self.best_score or self.best_score == -math.inf:
-            self.best_score, self.best_epoch = score, trainer.current_epoch + 1
-            trainer.save_checkpoint(self.folder / BEST, weights_only=True)
+        if trainer.state.fn == "fit" and not trainer.sanity_checking and score > self.best_score:
+            self.best_score = score
+            self._save_best(trainer)
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if self.best_score == -math.inf:
+            self._save_best(trainer)
+        run_of(trainer).flush()  # a resumed run will not log this epoch again
         trainer.save_checkpoint(self.folder / LAST, weights_only=False)
+
+    def _save_best(self, trainer: Trainer) -> None:
+        self.best_epoch = trainer.current_epoch + 1
+        trainer.save_checkpoint(self.folder / BEST, weights_only=True)
 
     def on_fit_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if self.best_epoch:

@@ -1,5 +1,6 @@
 """What the user asked `fit`, `validate` or `test` for, as far as it decides what else is read."""
 
+import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,10 +8,15 @@ from typing import Any
 
 import yaml
 
-from sentitree.cli.configs import SHIPPED, find_config, flatten, take_option
 from sentitree.cli.main import trust
+from sentitree.cli.vetting import parameter_of
+from sentitree.data import Corpus
 from sentitree.errors import SentitreeError
+from sentitree.experiments.configs import SHIPPED, find_config, flatten, take_option
 from sentitree.readers.decoding import read_text
+from sentitree.tasks import Task
+
+log = logging.getLogger(__name__)
 
 _CLASS = re.compile(r"(?:\w+\.)+[A-Z]\w*")
 
@@ -54,6 +60,25 @@ class Request:
     @property
     def name(self) -> str:
         return "+".join(path.stem for path in self.configs) or "run"
+
+    def refuse_idle_options(
+        self, task: Task, corpus: Corpus, command: str, settings: dict[str, Any]
+    ) -> None:
+        """A config may serve several purposes, so what is idle in one is only pointed out."""
+        idle = task.idle_options() | {f"data.{k}": v for k, v in corpus.idle_options().items()}
+        if (
+            settings["analyses"]
+            and command != "test"
+            and not (command == "fit" and settings["then_test"])
+        ):
+            idle["analyses"] = "they follow a test"
+        for key, reason in idle.items():
+            owner, _, name = key.partition(".")
+            parameter = parameter_of(type(corpus if owner == "data" else task), name)
+            if key in self.typed:
+                raise SentitreeError(f"--{key} has no effect here: {reason}")
+            if self.written.get(key) not in (None, parameter and parameter.default):
+                log.warning("The config's %s has no effect here: %s", key, reason)
 
 
 def absolute(path: str | list[str]) -> Any:

@@ -1,11 +1,10 @@
 """The few lines that end a run."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
+from sentitree.experiments.training import Result
 from sentitree.places import printable_uri, uses_local_store
 from sentitree.render.palette import printable
-from sentitree.tracking.run import RunLogger
 
 _SPLITS = {"best_val": "dev", "val": "dev", "test": "test"}
 _MEASURES = {
@@ -17,13 +16,10 @@ _MEASURES = {
 
 
 def print_summary(
-    run: RunLogger,
-    metrics: dict[str, float],
-    labels: Sequence[str],
-    checkpoint: Path | None,
-    seconds: float,
+    name: str, result: Result, labels: Sequence[str], device: str, seconds: float
 ) -> None:
-    print(f"{run.run_name}: done in {seconds:.0f} s")
+    metrics, checkpoint, run_id = result
+    print(f"{printable(name)}: done in {seconds:.0f} s")
     for prefix, split in _SPLITS.items():
         scores = [
             f"{name} {100 * metrics[key]:.1f}"
@@ -37,8 +33,9 @@ def print_summary(
                 print(f"  {'':<10}  {line}")
     if checkpoint is not None:
         print(f"  checkpoint  {checkpoint} (epoch {metrics['best_epoch']:.0f})")
+    print(f"  device      {device}")
     where = "sentitree ui" if uses_local_store() else printable_uri()
-    print(f"  run         {run.run_id} (see it with: {where})")
+    print(f"  run         {run_id} (see it with: {where})")
 
 
 def _details(metrics: dict[str, float], prefix: str, labels: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ from torch.optim.lr_scheduler import LRScheduler
 
 from sentitree.cli.main import trust
 from sentitree.errors import SentitreeError
-from sentitree.models.component import Component, find_class
+from sentitree.models.description import Component, find_class
 from sentitree.tasks import Task
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,7 @@
 """Batches for one device among several."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
@@ -8,17 +9,17 @@ from numpy.typing import NDArray
 
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import Tree, TreeBatch
-from sentitree.trees.batch import pack
 from sentitree.trees.tree import positions_within
 
 _BATCHES_PER_BUCKET = 20
+_TREES_AT_ONCE = 1024
 
 
 class Batches:
     """Cuts the trees into global batches, and yields this device's share of each.
 
     Every device sees the same number of batches, and every tree is counted once: a device whose
-    share is empty gets a stand-in of weight zero. The weights make DDP's mean of the devices'
+    share is empty gets a filler of weight zero. The weights make DDP's mean of the devices'
     summed losses equal to the mean over the global batch.
 
     Args:
@@ -43,7 +44,7 @@ class Batches:
         self.epoch = 0
         self._lengths = np.array([len(tree.words) for tree in trees], dtype=np.int64)
         self._sentences = [tree.words for tree in trees]
-        self._has_parts = any(tree.parts for tree in trees)
+        self._parts = {index: tree.parts for index, tree in enumerate(trees) if tree.parts}
         # End to end, since gathering rows is faster than joining many small arrays.
         self._words = vocabulary.encode(self._sentences)
         self._table = np.concatenate([tree.nodes for tree in trees] or [np.empty(0, np.int32)])
@@ -61,24 +62,34 @@ class Batches:
         return -(-len(self.trees) // self.batch_size)
 
     def __iter__(self) -> Iterator[TreeBatch]:
-        for indices in self._global_batches():
-            share = indices[self.rank :: self.world_size]
-            if len(share):
-                yield self._batch(share, self.world_size / len(indices))
-            else:
-                yield self._batch(indices[:1], 0.0)
+        every = self._global_batches()
+        count = max(1, _TREES_AT_ONCE // self.batch_size)
+        for start in range(0, len(every), count):
+            yield from self._batches(every[start : start + count])
 
-    def _batch(self, indices: NDArray[np.int64], weight: float) -> TreeBatch:
+    def _batches(self, wholes: list[NDArray[np.int64]]) -> Iterator[TreeBatch]:
+        """Several at once, since for a small batch NumPy's calls would rival the model."""
+        shares = [whole[self.rank :: self.world_size] for whole in wholes]
+        filled = [
+            share if len(share) else whole[:1] for share, whole in zip(shares, wholes, strict=True)
+        ]
+        indices = np.concatenate(filled)
         lengths, firsts = self._lengths.take(indices), self._first_words.take(indices)
         words = self._words.take(positions_within(lengths, firsts))
         table = self._table.take(positions_within(2 * lengths - 1, 2 * firsts - indices), 0)
-        sentences = [self._sentences[index] for index in indices.tolist()]
-        batch = pack(sentences, table, torch.from_numpy(words), weight)
-        if self._has_parts:
-            batch.parts = {
-                i: p for i, index in enumerate(indices) if (p := self.trees[index].parts)
-            }
-        return batch
+        chosen, ends = indices.tolist(), [0, *lengths.cumsum().tolist()]
+        sentences = [self._sentences[index] for index in chosen]
+        parts = self._parts
+        bounds = pairwise(accumulate(map(len, filled), initial=0))
+        for (a, b), share, whole in zip(bounds, shares, wholes, strict=True):
+            yield TreeBatch(
+                sentences[a:b],
+                torch.from_numpy(words[ends[a] : ends[b]]),
+                table[2 * ends[a] - a : 2 * ends[b] - b],
+                lengths[a:b],
+                self.world_size / len(whole) if len(share) else 0.0,
+                {i: parts[n] for i, n in enumerate(chosen[a:b]) if n in parts} if parts else {},
+            )
 
     def _global_batches(self) -> list[NDArray[np.int64]]:
         order = np.arange(len(self.trees))
@@ -95,7 +106,7 @@ class Batches:
 
 
 class WholeEpoch:
-    """A loader of one item, which is all the batches, for a task that steps through them itself."""
+    """A loader of one item, which is all the batches, for L-BFGS."""
 
     batch_sampler = None
 

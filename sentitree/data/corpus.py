@@ -1,7 +1,6 @@
 """What every data module shares: tree shapes, label sets and batches."""
 
 import logging
-import math
 import os
 from dataclasses import replace
 from functools import cached_property, partial
@@ -107,6 +106,8 @@ class Corpus(LightningDataModule):
         if not hasattr(self, "splits"):
             self.prepare_for(self._network)
         self.require(stage)
+        # Now, since callbacks are set up before the task is, and some of them copy its weights.
+        self.trainer.lightning_module.prepare(self, stage)  # type: ignore[union-attr,operator]
 
     def require(self, stage: str) -> None:
         if not self.splits[SPLIT_OF_STAGE[stage]]:
@@ -190,16 +191,13 @@ class Corpus(LightningDataModule):
         """All of the trees, whatever the number of devices."""
         return Batches(trees, self._network.vocabulary, self.eval_batch_size)
 
-    @property
-    def batches_per_epoch(self) -> int:
-        return math.ceil(len(self.splits.train) / self.batch_size)
-
     def train_dataloader(self) -> Batches | WholeEpoch:
         assert self.trainer is not None
-        task = self.trainer.lightning_module
-        seed = None if task.full_batch else int(os.environ.get("PL_GLOBAL_SEED", "0"))
+        full_batch = self.trainer.lightning_module.full_batch
+        is_fixed = full_batch or self.trainer.overfit_batches  # type: ignore[attr-defined]
+        seed = None if is_fixed else int(os.environ.get("PL_GLOBAL_SEED", "0"))
         batches = self._share("train", self.batch_size, seed)
-        return batches if task.automatic_optimization else WholeEpoch(batches)
+        return WholeEpoch(batches) if full_batch else batches
 
     def val_dataloader(self) -> Batches | list[Batches]:
         self.leave_out_seen(self._network, "dev")
@@ -208,6 +206,9 @@ class Corpus(LightningDataModule):
     def test_dataloader(self) -> Batches:
         self.leave_out_seen(self._network, "test")
         return self._share("test", self.eval_batch_size)
+
+    def predict_dataloader(self) -> Batches:
+        return self.in_order(self.splits.test)
 
     @property
     def _network(self) -> Network:

@@ -1,7 +1,6 @@
 """Raw text or trees in, a label for every phrase out."""
 
 import gc
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,11 +11,10 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from sentitree.analysis.scored import ScoredTree, score_texts
+from sentitree.analysis.scored import ScoredTree, node_vectors, score_texts
 from sentitree.errors import SentitreeError
 from sentitree.inference.saved import BUNDLED, load_network, load_parser
 from sentitree.models import SpanParser, TreeNetwork
-from sentitree.privacy import overridden
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.text.vocabulary import UNKNOWN, as_written
 from sentitree.trees import Tree, shaped_trees
@@ -99,11 +97,6 @@ class Predictor:
     def __init__(self, network: TreeNetwork, parser: SpanParser | None) -> None:
         self.network, self.parser = network, parser
         self._tokeniser = Tokeniser(network.tokenisation)
-        with overridden(
-            os.environ, KMP_DUPLICATE_LIB_OK="True"
-        ):  # which the import would leave set
-            from threadpoolctl import ThreadpoolController
-        self._thread_pools = ThreadpoolController()
 
     @classmethod
     def load(
@@ -157,6 +150,20 @@ class Predictor:
         with _collector_paused():
             return [prediction.as_dict() for prediction in self.of_trees(trees)]
 
+    @overload
+    def encode(self, texts: str) -> NDArray[np.float32]: ...  # type: ignore[overload-overlap]
+    @overload
+    def encode(self, texts: Iterable[str]) -> list[NDArray[np.float32]]: ...
+    def encode(self, texts: str | Iterable[str]) -> NDArray[np.float32] | list[NDArray[np.float32]]:
+        """For each text, `[phrases, dim]`: a vector for each phrase that `predict` lists, sentence
+        after sentence. One text gives one."""
+        if isinstance(texts, str):
+            return self.encode([texts])[0]
+        trees = by_text([self._tokeniser.words(text) for text in texts], self._build_trees)
+        vectors = node_vectors(self.network, [tree for text in trees for tree in text])
+        ends = np.cumsum([sum(len(tree.nodes) for tree in text) for text in trees], dtype=int)
+        return np.split(vectors, ends)[:-1]
+
     def of_texts(self, texts: Sequence[str]) -> list[Prediction]:
         split = [self._tokeniser.sentences(text) for text in texts]
         trees = by_text([[words for words, _ in text] for text in split], self._build_trees)
@@ -182,9 +189,7 @@ class Predictor:
     def _assemble(
         self, texts: Sequence[str], offsets: Sequence[Sequence[Offsets]], trees: list[list[Tree]]
     ) -> list[Prediction]:
-        # The threads of NumPy's BLAS would spin while torch's work, and slow both.
-        with self._thread_pools.limit(limits=1, user_api="blas"):
-            scored = iter(score_texts(self.network, list(filter(None, trees))))
+        scored = iter(score_texts(self.network, list(filter(None, trees))))
         words = self.network.vocabulary.encode(tree.words for text in trees for tree in text)
         unknown = np.concatenate([[0], np.cumsum(words == UNKNOWN)]).tolist()
         predictions, first = [], 0

@@ -16,7 +16,7 @@ from torch import Tensor
 
 from sentitree.errors import SentitreeError
 from sentitree.files import replacing
-from sentitree.models.component import describe, rebuild
+from sentitree.models.description import describe, rebuild
 from sentitree.models.network import Network
 from sentitree.models.parser import SpanParser
 from sentitree.text.vocabulary import Vocabulary

@@ -1,18 +1,51 @@
-"""The four composition functions of Sharif and Karkeh Abadi, and of Socher et al. (2013).
+"""What a cell is, and the four of Sharif and Karkeh Abadi and of Socher et al. (2013).
 
 Matrices are stored as `[inputs, outputs]`, and `x` is the two children side by side.
 """
 
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from sentitree.models.activations import ACTIVATIONS, ActivationName
-from sentitree.models.arrays import Array, column_sums, lend, library, product, take, transposed
-from sentitree.models.engine import DerivedCell, Tape, compose
-from sentitree.models.helpers import shared_product
-from sentitree.trees import TreeBatch
+from sentitree.models.description import Component
 
-_NODES_IN_CACHE = 512
+Activation = Literal["tanh", "relu"]
+
+_ACTIVATIONS = {"tanh": torch.tanh, "relu": torch.relu}
+
+
+class Cell(Component):
+    """A composition function. Subclass it and write `forward`, in plain torch.
+
+    A node's state is its vector, unless `start` makes it wider.
+
+    Args:
+        dim: Width of a node's vector.
+    """
+
+    def __init__(self, dim: int) -> None:
+        super().__init__()
+        if dim < 1:
+            raise ValueError(f"dim must be at least 1, not {dim}")
+        self.dim = dim
+
+    def forward(self, children: Tensor) -> Tensor:
+        """States `[nodes, 2 * width]`, left child then right, to the parents' `[nodes, width]`."""
+        raise NotImplementedError
+
+    def leaf_layer(self, word_dim: int) -> nn.Module:
+        """What word vectors pass through first."""
+        return nn.Identity() if word_dim == self.dim else nn.Linear(word_dim, self.dim)
+
+    def start(self, words: Tensor) -> Tensor:
+        """What the leaf layer gave, to the leaves' states `[leaves, width]`."""
+        return words
+
+    def vector(self, states: Tensor) -> Tensor:
+        """What is classified, `[nodes, dim]`."""
+        return states[:, : self.dim]
 
 
 def uniform(*shape: int, scale: float = 1.0) -> Tensor:
@@ -24,25 +57,21 @@ def near_average(dim: int) -> Tensor:
     return 0.5 * torch.eye(dim).repeat(2, 1) + uniform(2 * dim, dim, scale=0.1)
 
 
-class VecAvgCell(DerivedCell):
-    """A phrase is the mean of its word vectors."""
+class VecAvgCell(Cell):
+    """A phrase is the mean of its word vectors. A state is their sum and their count."""
 
-    def weights(self) -> tuple[Tensor, ...]:
-        return ()
+    def forward(self, children: Tensor) -> Tensor:
+        left, right = children.chunk(2, 1)
+        return left + right
 
-    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
-        return (children[:, : self.dim] + children[:, self.dim :],)
+    def start(self, words: Tensor) -> Tensor:
+        return functional.pad(words, (0, 1), value=1.0)
 
-    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
-        for _, of_parents, of_children, _ in tape.descend():
-            of_children[:, : self.dim] = of_children[:, self.dim :] = of_parents
-        return ()
-
-    def encode(self, leaves: Tensor, batch: TreeBatch) -> Tensor:
-        return compose(self, leaves, batch) / batch.lengths[:, None]
+    def vector(self, states: Tensor) -> Tensor:
+        return states[:, :-1] / states[:, -1:].detach()
 
 
-class RNNCell(DerivedCell):
+class RNNCell(Cell):
     """`f(x W + b)`.
 
     Args:
@@ -50,30 +79,14 @@ class RNNCell(DerivedCell):
         activation: The function f.
     """
 
-    def __init__(self, dim: int, activation: ActivationName = "tanh") -> None:
+    def __init__(self, dim: int, activation: Activation = "tanh") -> None:
         super().__init__(dim)
-        self.activation = ACTIVATIONS[activation]
+        self.activation = _ACTIVATIONS[activation]
         self.matrix = nn.Parameter(near_average(dim))
         self.bias = nn.Parameter(torch.zeros(dim))
 
-    def weights(self) -> tuple[Tensor, ...]:
-        return self.matrix, self.bias
-
-    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
-        matrix, bias = weights
-        total = product(children, matrix)
-        total += bias
-        return (self.activation.apply(total),)
-
-    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
-        matrix, bias = weights
-        to_children, deltas = transposed(matrix), self.activation.slope(tape.parents)
-        for rows, of_parents, of_children, _ in tape.descend():
-            delta = deltas[rows]
-            delta *= of_parents
-            product(delta, to_children, of_children)
-        of_bias = column_sums(deltas) if bias.ndim == 1 else deltas
-        return shared_product(tape.children.T, deltas), of_bias
+    def forward(self, children: Tensor) -> Tensor:
+        return self.activation(torch.addmm(self.bias, children, self.matrix))
 
 
 class RNTNCell(RNNCell):
@@ -84,55 +97,31 @@ class RNTNCell(RNNCell):
         activation: The function f.
     """
 
-    pair_rows: Tensor
+    partners: Tensor
+    entries: Tensor
+    shares: Tensor
 
-    def __init__(self, dim: int, activation: ActivationName = "tanh") -> None:
+    def __init__(self, dim: int, activation: Activation = "tanh") -> None:
         super().__init__(dim, activation)
         width = 2 * dim
         self.tensor = nn.Parameter(uniform(width, width, dim, scale=0.01))
-        # Where `_tensor_gradient` finds the pair (i, j): by how far j is ahead of i, or i of j.
-        i, j = torch.cartesian_prod(torch.arange(width), torch.arange(width)).T
-        rows = torch.minimum((j - i) % width * width + i, (i - j) % width * width + j)
-        self.register_buffer("pair_rows", rows, persistent=False)
+        # x_i x_j is x_j x_i, so half the products suffice: those of x with x turned by up to half
+        # its width. The first and the last turn count their pairs twice.
+        turn, i = torch.cartesian_prod(torch.arange(dim + 1), torch.arange(width)).T
+        j = (i + turn) % width
+        shares = torch.where(turn % dim == 0, 0.5, 1.0)[:, None]
+        for name, values in {"partners": j, "entries": i * width + j, "shares": shares}.items():
+            self.register_buffer(name, values, persistent=False)
 
-    def weights(self) -> tuple[Tensor, ...]:
-        # Only V's symmetric part acts. With S = V + V', the form is x S x / 2 and its gradient
-        # is x S, so the way back needs no second product with the tensor.
-        return self.matrix, self.bias, self.tensor + self.tensor.transpose(0, 1)
-
-    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
-        matrix, bias, symmetric = weights
-        slopes = shared_product(children, symmetric.reshape(2 * self.dim, -1))
-        slopes = slopes.reshape(*children.shape, -1)
-        total = product(children, matrix)
-        total += bias
-        total += 0.5 * (children[:, None] @ slopes)[:, 0]
-        return self.activation.apply(total), slopes
-
-    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
-        to_children, deltas = transposed(weights[0]), self.activation.slope(tape.parents)
-        for rows, of_parents, of_children, (slopes,) in tape.descend():
-            delta = deltas[rows]
-            delta *= of_parents
-            product(delta, to_children, of_children)
-            of_children += (slopes @ delta[:, :, None])[:, :, 0]
-        children = tape.children
-        return children.T @ deltas, column_sums(deltas), self._tensor_gradient(children, deltas)
-
-    def _tensor_gradient(self, children: Array, deltas: Array) -> Array:
-        """Of `x S x / 2` by S. Turning x by up to half its width meets each pair just once."""
-        xp, dim, total = library(deltas), self.dim, 0
-        size = _NODES_IN_CACHE if xp is not torch else len(deltas)
-        for rows in (slice(start, start + size) for start in range(0, len(deltas), size)):
-            # With the nodes along memory, the products of pairs are long, fast loops.
-            ring = transposed(xp.concatenate([children[rows], children[rows, :dim]], 1))
-            x, halves = ring[: 2 * dim], 0.5 * deltas[rows]
-            turns = [(x * ring[turn : turn + 2 * dim]) @ halves for turn in range(dim + 1)]
-            total = total + xp.concatenate(turns)
-        return take(total, lend(self.pair_rows)).reshape(2 * dim, 2 * dim, dim)
+    def forward(self, children: Tensor) -> Tensor:
+        turned = children.index_select(1, self.partners).unflatten(1, (self.dim + 1, -1))
+        pairs = (children[:, None] * turned).flatten(1)
+        symmetric = (self.tensor + self.tensor.transpose(0, 1)).flatten(0, 1)
+        quadratic = pairs @ (symmetric.index_select(0, self.entries) * self.shares)
+        return self.activation(quadratic + torch.addmm(self.bias, children, self.matrix))
 
 
-class RN3Cell(DerivedCell):
+class RN3Cell(Cell):
     """`f([x, m] W + b)`, where the nested layer is `m = f(x W1 + b1)`.
 
     Args:
@@ -141,36 +130,14 @@ class RN3Cell(DerivedCell):
         activation: The function f.
     """
 
-    def __init__(self, dim: int, hidden: int = 25, activation: ActivationName = "relu") -> None:
+    def __init__(self, dim: int, hidden: int = 25, activation: Activation = "relu") -> None:
         super().__init__(dim)
-        self.activation = ACTIVATIONS[activation]
+        self.activation = _ACTIVATIONS[activation]
         # W's rows for x lie beside W1, so that one product serves both layers.
         self.matrix = nn.Parameter(torch.cat([near_average(dim), uniform(2 * dim, hidden)], 1))
         self.bias = nn.Parameter(torch.zeros(dim + hidden))
         self.nested = nn.Parameter(uniform(hidden, dim, scale=0.1))  # W's rows for m
 
-    def weights(self) -> tuple[Tensor, ...]:
-        return self.matrix, self.bias, self.nested
-
-    def step(self, children: Array, *weights: Array) -> tuple[Array, ...]:
-        matrix, bias, nested_out = weights
-        both = product(children, matrix)
-        both += bias
-        nested = self.activation.apply(both[:, self.dim :])
-        total = product(nested, nested_out)
-        total += both[:, : self.dim]
-        return self.activation.apply(total), nested
-
-    def backward(self, tape: Tape, *weights: Array) -> tuple[Array, ...]:
-        to_children, to_nested = transposed(weights[0]), transposed(weights[2])
-        nested, slope = tape.saved(0), self.activation.slope
-        deltas, nested_slopes, xp = slope(tape.parents), slope(nested), library(nested)
-        both = xp.empty((len(nested), len(to_children)), dtype=nested.dtype, device=nested.device)
-        left, right = both[:, : self.dim], both[:, self.dim :]
-        for rows, of_parents, of_children, _ in tape.descend():
-            of_parents *= deltas[rows]
-            of_nested = product(of_parents, to_nested)
-            of_nested *= nested_slopes[rows]
-            left[rows], right[rows] = of_parents, of_nested
-            product(both[rows], to_children, of_children)
-        return shared_product(tape.children.T, both), column_sums(both), nested.T @ left
+    def forward(self, children: Tensor) -> Tensor:
+        outer, inner = torch.addmm(self.bias, children, self.matrix).tensor_split([self.dim], 1)
+        return self.activation(torch.addmm(outer, self.activation(inner), self.nested))

@@ -1,18 +1,22 @@
 """Whole networks: they own their vocabulary and label names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from sentitree.models.component import Component
+from sentitree.engine import Engine, Recursion
+from sentitree.engine.eager import by_level
+from sentitree.models.cells import Cell
+from sentitree.models.description import Component
 from sentitree.models.dropout import Dropout
-from sentitree.models.engine import Cell
 from sentitree.models.leaves import Leaves, Sentences, WordTable
 from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import Shape, Tree, TreeBatch, collate
+
+Words = tuple[Tensor, Tensor | None]  # what leaves return
 
 
 class Scores(NamedTuple):
@@ -106,26 +110,41 @@ class TreeNetwork(Network):
         super().__init__(leaves, cell.dim)
         self.cell = cell
         self.dropout = Dropout(dropout)
+        self.engine = Engine()
 
     def _add_layers(self) -> None:
         self.leaf_layer = self.cell.leaf_layer(self.leaves.dim)
         self.classifier = nn.Linear(self.dim, len(self.labels))
 
+    def recursion(self, head: Callable[..., Tensor], *settings: object) -> Recursion:
+        """For the engine. `head` gets this network, the states, their facts and the `settings`."""
+
+        def of_nodes(states: Tensor, facts: Tensor) -> Tensor:
+            return head(self, states, facts, *settings)
+
+        return Recursion(self.leaf_layer, self.cell.start, self.cell, of_nodes)
+
     def leaf_states(self, batch: TreeBatch) -> Tensor:
         """`[leaves, width]`."""
-        vectors, rows = self.leaves(batch)
-        states: Tensor = self.leaf_layer(vectors)
-        return states if rows is None else states.index_select(0, rows)
+        return self.recursion(vectors_of).leaf_states(*self.leaves(batch))
+
+    def levels(self, batch: TreeBatch) -> list[Tensor]:
+        """The states of the batch's own trees, level by level. Each depends on those before it."""
+        return by_level(self.cell, self.leaf_states(batch), batch)
+
+    def encode(self, batch: TreeBatch) -> tuple[TreeBatch, Tensor]:
+        """The trees that the network reads, and their vectors `[nodes, dim]`."""
+        return batch, self.engine.outputs(self, self.leaves(batch), batch, vectors_of)
 
     def classify(self, vectors: Tensor) -> Tensor:
-        """`[nodes, classes]`, stored class by class: a softmax over few columns is slow."""
-        weight, bias = self.classifier.weight, self.classifier.bias
-        return torch.addmm(bias[:, None], weight, self.dropout(vectors).T).T
-
-    def node_vectors(self, batch: TreeBatch) -> Tensor:
-        """`[nodes, dim]`, on the batch's own trees."""
-        return self.cell.encode(self.leaf_states(batch), batch)
+        """`[nodes, classes]`."""
+        logits: Tensor = self.classifier(self.dropout(vectors))
+        return logits
 
     def forward(self, batch: TreeBatch) -> Scores:
-        vectors = self.node_vectors(batch)
+        batch, vectors = self.encode(batch)
         return Scores(batch, vectors, self.classify(vectors))
+
+
+def vectors_of(network: TreeNetwork, states: Tensor, facts: Tensor) -> Tensor:
+    return network.cell.vector(states)

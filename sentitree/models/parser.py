@@ -16,7 +16,6 @@ from sentitree.models.dropout import Dropout
 from sentitree.models.leaves import Leaves, Sentences
 from sentitree.models.network import Network
 from sentitree.trees import Tree, TreeBatch, build_trees
-from sentitree.trees.batch import pack
 from sentitree.trees.texts import text_trees
 from sentitree.trees.tree import node_table, positions_within
 
@@ -135,7 +134,7 @@ class SpanParser(Network):
         left = np.where(step > 0, np.repeat(lengths, lengths - 1) + step - 1, 0)
         table = node_table(lengths, np.stack([left, step + 1], 1))
         words = torch.from_numpy(self.vocabulary.encode(sentences))
-        return pack(sentences, table, words).to(self.device)
+        return TreeBatch(sentences, words, table, lengths).to(self.device)
 
 
 def _like_lengths(lengths: NDArray[np.int64]) -> list[list[int]]:

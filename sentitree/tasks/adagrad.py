@@ -8,9 +8,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.optim import Optimizer
-from torch.optim.adagrad import adagrad
 
-_UNUSED_STEP_COUNT = torch.ones(())  # it only feeds a rate decay, which is off
+from sentitree.engine.compiled import kernels
+
+Rows = NDArray[np.int64] | None
+
+_WHOLE = np.zeros(1, np.int64)
 
 
 class RowAdagrad(Optimizer):
@@ -21,6 +24,8 @@ class RowAdagrad(Optimizer):
         eps: Added to the root of the summed squares.
         initial_accumulator_value: What the summed squares start from.
     """
+
+    is_compiled = False  # set by a fit that uses the kernels anyway
 
     def __init__(
         self,
@@ -37,48 +42,61 @@ class RowAdagrad(Optimizer):
                 self.state[weight]["sum"] = torch.full_like(weight, initial_accumulator_value)
 
     def zero_grad(self, set_to_none: bool = True) -> None:
+        """Without torch's profiler, which costs as much as a small model's update."""
         for group in self.param_groups:
             for weight in group["params"]:
                 weight.grad = None
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = None if closure is None else closure()
-        self.update()
+        for group in self.param_groups:
+            for weight in group["params"]:
+                if (gradient := weight.grad) is not None:
+                    rows, values = (
+                        _distinct_rows(gradient) if gradient.is_sparse else (None, gradient)
+                    )
+                    is_suited = (
+                        self.is_compiled
+                        and weight.is_cpu
+                        and weight.dtype == torch.float32
+                        and weight.is_contiguous()
+                    )
+                    update = _compiled_update if is_suited else _update
+                    update(
+                        weight.detach(),
+                        self.state[weight]["sum"],
+                        values,
+                        rows,
+                        group["lr"],
+                        group["eps"],
+                    )
         return loss
 
-    def update(self) -> None:
-        """`step` without torch's hooks and profiler, which cost as much as a small model's."""
-        for group in self.param_groups:
-            self._step_group(group)
 
-    def _step_group(self, group: dict[str, Any]) -> None:
-        weights, gradients, sums = [], [], []
-        gathered = []
-        for weight in group["params"]:
-            gradient, tensors = weight.grad, [weight.detach(), self.state[weight]["sum"]]
-            if gradient is None:
-                continue
-            if gradient.is_sparse:
-                rows, gradient = _distinct_rows(gradient)
-                for index, tensor in enumerate(tensors):
-                    whole = tensor.numpy()
-                    gathered.append((whole, rows, part := whole.take(rows, 0)))
-                    tensors[index] = torch.from_numpy(part)
-            weights.append(tensors[0])
-            sums.append(tensors[1])
-            gradients.append(gradient.contiguous())
-        if weights:
-            adagrad(
-                *(weights, gradients, sums, [_UNUSED_STEP_COUNT.clone() for _ in weights]),
-                fused=weights[0].is_cpu,  # not every supported torch has that kernel for a GPU
-                lr=group["lr"],
-                lr_decay=0.0,
-                weight_decay=0.0,
-                eps=group["eps"],
-                maximize=False,
-            )
-        for whole, rows, part in gathered:
-            whole[rows] = part
+def _update(
+    weight: Tensor, total: Tensor, gradient: Tensor, rows: Rows, lr: float, eps: float
+) -> None:
+    if rows is None:
+        weight.addcdiv_(gradient, total.addcmul_(gradient, gradient).sqrt().add_(eps), value=-lr)
+    else:
+        parts = (
+            weight.index_select(0, index := torch.from_numpy(rows)),
+            total.index_select(0, index),
+        )
+        _update(*parts, gradient, None, lr, eps)
+        weight.index_copy_(0, index, parts[0])
+        total.index_copy_(0, index, parts[1])
+
+
+def _compiled_update(
+    weight: Tensor, total: Tensor, gradient: Tensor, rows: Rows, lr: float, eps: float
+) -> None:
+    """A matrix without `rows` counts as one long row."""
+    shape, rows = ((1, -1), _WHOLE) if rows is None else ((len(weight), -1), rows)
+    values = gradient.contiguous().numpy().reshape(len(rows), -1)
+    kernels().adagrad(
+        weight.numpy().reshape(shape), total.numpy().reshape(shape), values, rows, lr, eps
+    )
 
 
 def _distinct_rows(gradient: Tensor) -> tuple[NDArray[np.int64], Tensor]:

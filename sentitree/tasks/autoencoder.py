@@ -1,15 +1,38 @@
 """Semi-supervised training of the recursive autoencoder."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from sentitree.analysis.softmax import fit_softmax
-from sentitree.models import AutoencoderCell, Leaves, OffsetTable, RecursiveAutoencoder, WordTable
-from sentitree.tasks.sentiment import SentimentTask, cross_entropy
+from sentitree.models import AutoencoderCell, Leaves, OffsetTable, RecursiveAutoencoder
+from sentitree.models.network import vectors_of
+from sentitree.tasks.sentiment import SentimentTask, cross_entropy, one_hot
 from sentitree.trees import NO_LABEL, Tree, TreeBatch
+
+
+def node_errors(
+    network: RecursiveAutoencoder,
+    states: Tensor,
+    facts: Tensor,
+    of_reconstruction: float,
+    of_labels: float,
+    beta: float,
+    label_loss: str,
+) -> Tensor:
+    """`[nodes, 1]`. Every node is to predict its sentence's label."""
+    _, label, level, _ = facts.chunk(4, 1)
+    logits = network.classify(network.cell.vector(states))
+    if label_loss == "cross_entropy":
+        errors = -logits.log_softmax(1) * one_hot(label, logits)
+    else:  # for two classes, this is half the squared error of a single sigmoid
+        errors = (logits.softmax(1) - one_hot(label, logits)).square() / 4
+    is_leaf = (level < 2).to(facts.dtype)
+    weight = of_labels * (beta + (1 - beta) * is_leaf) * (label > -1)
+    total = of_reconstruction * states[:, -1:] + weight * errors.sum(1, keepdim=True)
+    return total if network.max_level is None else total * (level <= network.max_level)
 
 
 class Autoencoder(SentimentTask):
@@ -61,15 +84,23 @@ class Autoencoder(SentimentTask):
             "squared" if cell.variant == "program" else "cross_entropy"
         )
         self.classifier_l2 = classifier_l2
+        self.hparams.update(alpha=alpha, beta=beta, label_loss=label_loss)
+        self.hparams.update(sentence_weight=sentence_weight, classifier_l2=classifier_l2)
         self._training_accuracy: float | None = None
 
     def idle_options(self) -> dict[str, str]:
         trees = dict.fromkeys(("data.shape", "data.parser"), "the model builds its own trees")
         return super().idle_options() | trees
 
-    def on_fit_start(self) -> None:
-        super().on_fit_start()
-        self.scale_loss(self.corpus.splits.train)
+    def on_train_start(self) -> None:
+        super().on_train_start()
+        self.scale_loss([tree for batch in self._training_data() for tree in batch.trees()])
+
+    def _training_data(self) -> Iterable[TreeBatch]:
+        """All of it, whatever the number of devices."""
+        if self.has_corpus:
+            return self.corpus.in_order(self.corpus.splits.train)
+        return self.trainer.train_dataloader or ()
 
     def scale_loss(self, trees: list[Tree]) -> None:
         """With the corpus's averages as constants, the loss is a plain sum over sentences, and so
@@ -77,44 +108,24 @@ class Autoencoder(SentimentTask):
         labelled = [len(tree.nodes) for tree in trees if tree.label != NO_LABEL]
         inner_nodes = max(1, sum(len(tree.words) - 1 for tree in trees))
         label_units = len(labelled) if self.network.cell.variant == "program" else sum(labelled)
-        self._reconstruction_scale = self.alpha * len(trees) / inner_nodes
-        self._label_scale = (1 - self.alpha) * len(trees) / max(1, label_units)
-
-    @property
-    def _loss_is_repeatable(self) -> bool:
-        leaves = self.network.leaves
-        is_fixed = isinstance(leaves, WordTable) and not (
-            leaves.dropout.rate or leaves.word_dropout
-        )
-        return is_fixed and self.device.type == "cpu"
+        reconstruction = self.alpha * len(trees) / inner_nodes
+        self._scales = reconstruction, (1 - self.alpha) * len(trees) / max(1, label_units)
 
     def loss(self, batch: TreeBatch) -> Tensor:
         network = self.network
-        batch, vectors = network.encode(batch)
-        leaves, kept = batch.num_leaves, network.kept(batch)
-        reconstruction = network.cell.reconstruction_error(vectors, batch, kept)
-        sentence_labels = batch.labels[batch.roots]
-        errors = self._label_errors(vectors[:kept], sentence_labels[batch.tree_of[:kept]])
-        label_error = errors[:leaves].sum() + self.beta * errors[leaves:].sum()
+        words = network.leaves(batch)
+        batch = network.build_trees(words, batch)
+        settings = *self._scales, self.beta, self.label_loss
+        loss, _ = network.engine.loss(network, words, batch, node_errors, *settings)
         if self.sentence_weight:
+            vectors = network.engine.outputs(network, words, batch, vectors_of)
             means = network.features(batch, vectors)[:, : network.dim]
-            sentences = cross_entropy(network.classify(means), sentence_labels)
-            label_error = label_error + self.sentence_weight * sentences
-        return self._reconstruction_scale * reconstruction + self._label_scale * label_error
-
-    def _label_errors(self, vectors: Tensor, labels: Tensor) -> Tensor:
-        """`[nodes]`, zero where the sentence has no label."""
-        logits = self.network.classify(vectors).T.to(vectors.dtype)
-        if self.label_loss == "cross_entropy":
-            return functional.nll_loss(
-                logits.log_softmax(0).T, labels, ignore_index=NO_LABEL, reduction="none"
-            )
-        targets = labels == torch.arange(len(logits), device=labels.device)[:, None]
-        # For two classes this is half the squared error of a single sigmoid.
-        return (logits.softmax(0) - targets.to(logits.dtype)).square().sum(0) * (labels >= 0) / 4
+            sentences = cross_entropy(network.classify(means), batch.labels[batch.roots])
+            loss = loss + batch.weight * self._scales[1] * self.sentence_weight * sentences
+        return loss
 
     def on_validation_epoch_start(self) -> None:
-        if self.trainer.state.fn == "fit":
+        if self.trainer.state.fn == "fit" and not self.trainer.sanity_checking:
             self.fit_classifier()
         super().on_validation_epoch_start()
 
@@ -131,7 +142,7 @@ class Autoencoder(SentimentTask):
         network, was_training = self.network, self.network.training
         network.eval()
         features, labels = [], []
-        for batch in self.corpus.in_order(self.corpus.splits.train):
+        for batch in self._training_data():
             trees, vectors = network.encode(batch.to(self.device))
             features.append(network.features(trees, vectors))
             labels.append(trees.labels[trees.roots])

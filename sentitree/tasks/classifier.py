@@ -6,11 +6,23 @@ import torch
 from torch import Tensor
 
 from sentitree.models import Cell, Leaves, TreeNetwork, WordTable
-from sentitree.models.fused import softmax_loss
-from sentitree.tasks.sentiment import SentimentTask
-from sentitree.trees import NO_LABEL, TreeBatch
+from sentitree.tasks.sentiment import SentimentTask, one_hot
+from sentitree.trees import TreeBatch
 
-_STEPS_PER_COUNT = 64
+
+def node_losses(network: TreeNetwork, states: Tensor, facts: Tensor, root_weight: float) -> Tensor:
+    """`[nodes, 5]`: the loss, whether the node is right, whether it has a label, whether it is a
+    root that is right, and whether it is a root with a label."""
+    logits = network.classify(network.cell.vector(states))
+    label, _, _, is_root = facts.chunk(4, 1)
+    shifted = logits - logits.detach().amax(1, keepdim=True)
+    margin = (shifted * one_hot(label, logits)).sum(1, keepdim=True)
+    is_known = (label > -1).to(facts.dtype)
+    is_right = is_known * (margin >= 0)
+    cross_entropy = shifted.exp().sum(1, keepdim=True).log() - margin
+    known_root = is_known * is_root
+    loss = cross_entropy * (is_known + (root_weight - 1) * known_root)
+    return torch.cat([loss, is_right, is_known, is_right * is_root, known_root], 1)
 
 
 class TreeClassifier(SentimentTask):
@@ -34,40 +46,23 @@ class TreeClassifier(SentimentTask):
         super().__init__(TreeNetwork(cell, leaves or WordTable(), dropout), **kwargs)
         if root_weight < 0:
             raise ValueError("root_weight must not be negative")
-        self.root_weight = root_weight
-        self._uncounted: list[tuple[TreeBatch, Tensor]] = []
-        self._hits: list[Tensor] = []
+        self.root_weight = self.hparams["root_weight"] = root_weight
+        self._totals: list[Tensor] = []
 
     def idle_options(self) -> dict[str, str]:
         return super().idle_options() | {"data.unlabelled": "only an autoencoder learns from it"}
 
     def loss(self, batch: TreeBatch) -> Tensor:
         network = self.network
-        vectors, head = network.dropout(network.node_vectors(batch)), network.classifier
-        loss, margins = softmax_loss(vectors, head.weight, head.bias, batch, self.root_weight)
+        words = network.leaves(batch)
+        loss, totals = network.engine.loss(network, words, batch, node_losses, self.root_weight)
         if batch.weight:
-            self._uncounted.append((batch, margins))
-        if len(self._uncounted) == _STEPS_PER_COUNT:
-            self._count()
+            self._totals.append(totals)
         return loss
 
-    def _count(self) -> None:
-        """Many steps at once, since for a small batch the counting would rival the model."""
-        labelled = torch.cat([batch.labels for batch, _ in self._uncounted]) != NO_LABEL
-        right = torch.cat([margins for _, margins in self._uncounted]) == 0
-        roots, first = [], 0
-        for batch, margins in self._uncounted:
-            roots.append(batch.roots + first)
-            first += len(margins)
-        outcomes = torch.stack([right & labelled, labelled])
-        self._hits.append(torch.cat([outcomes[:, torch.cat(roots)].sum(1), outcomes.sum(1)]))
-        self._uncounted.clear()
-
     def training_metrics(self) -> dict[str, float]:
-        if self._uncounted:
-            self._count()
-        local = torch.stack(self._hits).sum(0).tolist() if self._hits else [0] * 4
-        self._hits.clear()
-        root_hits, roots, node_hits, nodes = self.summed(local)
+        local = torch.stack(self._totals).sum(0).tolist() if self._totals else [0] * 5
+        self._totals.clear()
+        _, node_hits, nodes, root_hits, roots = self.summed(local)
         metrics = {"root_acc": root_hits / roots} if roots else {}
         return metrics | ({"node_acc": node_hits / nodes} if nodes > roots else {})

@@ -1,19 +1,19 @@
 """L-BFGS over the whole training split, chunk by chunk."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 import torch
+from lightning.pytorch.strategies import Strategy
 from torch import Tensor
 from torch.optim import Optimizer
 
 from sentitree.data.batches import Batches
-from sentitree.models.arrays import widest_float
-from sentitree.tasks.threads import in_parallel
+from sentitree.tasks.optimisers import Penalty
 from sentitree.trees import TreeBatch
 
-if TYPE_CHECKING:
-    from sentitree.tasks.task import Task
+_TRIES_PER_SEARCH = 4
+_LEAST_STEP = 0.01  # of a full one; a search that ends below it has failed
 
 
 def iterate(
@@ -21,80 +21,78 @@ def iterate(
 ) -> dict[int, float]:
     """Take `max_iter` iterations, and return the loss at the start and after each.
 
-    An autoencoder's loss jumps wherever a tree changes. A line search that ends at the foot of such
-    a jump finds no lower point, and nor would any after it. So one step is taken without a search.
+    An autoencoder's loss jumps wherever a tree changes. A line search at the foot of such a jump
+    gets next to nowhere, and nor would any after it. So a search gets only a few tries, and after
+    one that fails, a step is taken without one.
     """
     (settings,) = optimizer.param_groups
     state, losses = optimizer.state[settings["params"][0]], dict[int, float]()
+    usual, tries = {name: settings[name] for name in ("max_iter", "max_eval", "line_search_fn")}, 0
 
     def closure() -> Tensor:
+        nonlocal tries
         loss, iteration = objective(), state["n_iter"]
+        tries += iteration > before
         # Of the points that the line search tries, it keeps the lowest.
         losses[iteration] = min(float(loss), losses.get(iteration, float(loss)))
         report(iteration, losses[iteration])
         return loss
 
-    def step(**changes: object) -> None:
-        usual = {name: settings[name] for name in changes}
-        settings.update(changes)
+    has_failed = False
+    for _ in range(usual["max_iter"]):
+        before, search = state.get("n_iter", 0), None if has_failed else usual["line_search_fn"]
+        settings.update(max_iter=1, max_eval=_TRIES_PER_SEARCH, line_search_fn=search)
         optimizer.step(closure)  # type: ignore[arg-type]
         settings.update(usual)
-
-    last = state.get("n_iter", 0) + settings["max_iter"]
-    budget = state.get("func_evals", 0) + settings["max_eval"]
-    while (first := state.get("n_iter", 0)) < last and state.get("func_evals", 0) < budget:
-        step(max_iter=last - first, max_eval=budget - state.get("func_evals", 0))
-        done = state["n_iter"]
-        if done not in losses or done == first:  # converged, or it never searches
+        if state["n_iter"] == before or tries >= usual["max_eval"]:
             break
-        stopped_short = done < last and state["func_evals"] < budget
-        if stopped_short or losses[done] >= losses[done - 1]:
-            step(max_iter=1, line_search_fn=None)
+        if before + 1 in losses:
+            losses[before + 1] = min(losses[before + 1], losses[before])
+        has_failed = before > 0 and state["t"] < _LEAST_STEP * settings["lr"]
     return losses
 
 
-class Objective:
-    """The penalised mean loss, as the closure that L-BFGS calls. It fills each `grad`.
+class FullBatch:
+    """A task's loss over all its data, for L-BFGS to minimise."""
 
-    Args:
-        repeatable: Whether the same weights always give the same loss, on whichever thread.
-    """
-
-    def __init__(self, task: "Task", parameters: Sequence[Tensor], repeatable: bool) -> None:
-        self._task, self._parameters, self._repeatable = task, parameters, repeatable
+    def __init__(
+        self, loss: Callable[[TreeBatch], Tensor], penalty: Penalty, strategy: Strategy
+    ) -> None:
+        self._loss, self._penalty, self._strategy = loss, penalty, strategy
         self._last: tuple[list[Tensor], Tensor] | None = None
 
-    def __call__(self, chunks: Batches) -> Tensor:
-        # An epoch starts at the point where the one before it ended.
+    def __call__(self, chunks: Batches | TreeBatch, weights: Sequence[Tensor]) -> Tensor:
+        """The penalised mean loss. It fills each `grad`."""
+        # An iteration starts at the point that the one before it tried last.
         if self._last is not None and all(
-            parameter.grad is not None and parameter.equal(before)
-            for parameter, before in zip(self._parameters, self._last[0], strict=True)
+            weight.grad is not None and weight.equal(before)
+            for weight, before in zip(weights, self._last[0], strict=True)
         ):
             return self._last[1]
-        loss = self._mean_loss(chunks) + self._task.penalty()
-        self._task.penalise()
-        if self._repeatable:
-            self._last = [parameter.detach().clone() for parameter in self._parameters], loss
-        return loss
-
-    def _mean_loss(self, chunks: Batches) -> Tensor:
-        task, parameters = self._task, self._parameters
-
-        def differentiate(chunk: TreeBatch) -> tuple[Tensor, tuple[Tensor | None, ...]]:
-            loss = task.loss(chunk.to(task.device)) * bool(chunk.weight) / len(chunks.trees)
-            return loss.detach(), torch.autograd.grad(loss, parameters, allow_unused=True)
-
-        total = torch.zeros((), device=task.device, dtype=widest_float(task.device))
-        sums = [torch.zeros_like(parameter) for parameter in parameters]
-        for loss, gradients in in_parallel(differentiate, chunks, self._repeatable):
-            total += loss
-            for gradient_sum, gradient in zip(sums, gradients, strict=True):
-                if gradient is not None:
-                    gradient_sum += gradient
+        state, device, losses = torch.get_rng_state(), weights[0].device, []
+        sums = [torch.zeros_like(weight) for weight in weights]
+        for chunk in chunks if isinstance(chunks, Batches) else [chunks]:
+            share = (
+                bool(chunk.weight) / len(chunks.trees)
+                if isinstance(chunks, Batches)
+                else chunk.weight
+            )
+            loss = self._loss(replace(chunk, weight=share).to(device))
+            for total, gradient in zip(
+                sums, torch.autograd.grad(loss, weights, materialize_grads=True), strict=True
+            ):
+                total += gradient
+            losses.append(loss.detach())
         # The line search reads the loss, so the devices must agree on it to stay in step.
-        if task.trainer.world_size > 1:
-            for tensor in (total, *sums):
-                torch.distributed.all_reduce(tensor)
-        for parameter, gradient_sum in zip(parameters, sums, strict=True):
-            parameter.grad = gradient_sum
-        return total
+        mean, *sums = (self._strategy.reduce(x, reduce_op="sum") for x in (sum(losses), *sums))
+        for weight, total in zip(weights, sums, strict=True):
+            weight.grad = total
+        self._penalty.add_gradient()
+        mean = mean + self._penalty.value()
+        if (
+            isinstance(chunks, Batches)
+            and device.type == "cpu"
+            and state.equal(torch.get_rng_state())
+        ):  # no dropout
+            self._last = [weight.detach().clone() for weight in weights], mean
+        return mean

@@ -1,13 +1,16 @@
 """Learning rates and penalties by part of the model, and schedules."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, ReduceLROnPlateau
 
 from sentitree.errors import SentitreeError
+from sentitree.models.description import find_class
 
 # A config may name these and still be used with a cell or leaves that lack them.
 _BUILT_IN_PARTS = {
@@ -43,11 +46,51 @@ def by_part(
     }
 
 
-def parameter_groups(rates: Mapping[nn.Parameter, float | None]) -> list[dict[str, Any]]:
+def parameter_groups(
+    rates: Mapping[nn.Parameter, float | None], usual: float | None
+) -> list[dict[str, Any]]:
     groups: dict[float | None, list[nn.Parameter]] = {}
     for parameter, rate in rates.items():
         groups.setdefault(rate, []).append(parameter)
-    return [{"params": ps} | ({} if lr is None else {"lr": lr}) for lr, ps in groups.items()]
+    return [
+        {"params": parameters}
+        | ({} if (lr := usual if rate is None else rate) is None else {"lr": lr})
+        for rate, parameters in groups.items()
+    ]
+
+
+class Penalty:
+    """`l2 / 2 * |weight|²` for each matrix that has an `l2`. Its gradient bypasses autograd."""
+
+    def __init__(self, l2: Mapping[nn.Parameter, float | None]) -> None:
+        self.strengths = {
+            weight: value for weight, value in l2.items() if value and weight.ndim > 1
+        }
+
+    def value(self) -> Tensor | float:
+        return sum(l2 / 2 * weight.detach().square().sum() for weight, l2 in self.strengths.items())
+
+    def add_gradient(self) -> None:
+        for weight, l2 in self.strengths.items():
+            if weight.grad is not None:
+                weight.grad.add_(weight.detach(), alpha=l2)
+
+
+def describe_optimizer(optimizer: Optimizer) -> dict[str, Any]:
+    """As a config names it, with those of its arguments that JSON can hold."""
+    cls, accepted = type(optimizer), inspect.signature(type(optimizer)).parameters
+    plain = (int, float, str, tuple, list, type(None))
+    arguments = {
+        k: v for k, v in optimizer.defaults.items() if k in accepted and isinstance(v, plain)
+    }
+    return {"class_path": f"{cls.__module__}.{cls.__qualname__}", "init_args": arguments}
+
+
+def rebuild_optimizer(description: Mapping[str, Any]) -> Callable[..., Optimizer]:
+    cls = find_class(description["class_path"])
+    if not (isinstance(cls, type) and issubclass(cls, Optimizer)):
+        raise SentitreeError(f"{description['class_path']} is not an optimiser")
+    return partial(cls, **description["init_args"])
 
 
 def clip_norm(optimizer: Optimizer, limit: float) -> None:
@@ -72,9 +115,11 @@ def rise_and_fall(optimizer: Optimizer, warmup: float, total: float) -> LRSchedu
     return LambdaLR(optimizer, lambda step: max(0, min((step + 1) / rise, (total - step) / total)))
 
 
-def schedule(scheduler: Any) -> dict[str, Any]:
-    """As Lightning wants it: stepped at each update, unless it watches a metric."""
+def schedule(scheduler: Any, interval: str) -> dict[str, Any]:
+    """As Lightning wants it. One that watches a metric can act only once an epoch."""
     if isinstance(scheduler, ReduceLROnPlateau):
-        monitor = getattr(scheduler, "monitor", "val/loss")
+        monitor = getattr(
+            scheduler, "monitor", "val/loss" if scheduler.mode == "min" else "val/score"
+        )
         return {"scheduler": scheduler, "interval": "epoch", "monitor": monitor}
-    return {"scheduler": scheduler, "interval": "step"}
+    return {"scheduler": scheduler, "interval": interval}

@@ -44,7 +44,7 @@ class Parser(Task):
         return ()
 
     def loss(self, batch: TreeBatch) -> Tensor:
-        return self.network.negative_log_likelihood(batch)
+        return self.network.negative_log_likelihood(batch) * batch.weight
 
     def validation_step(self, batch: TreeBatch, index: int) -> None:
         if batch.weight:

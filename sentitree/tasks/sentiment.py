@@ -1,6 +1,7 @@
 """Evaluation, the same for every network that labels nodes."""
 
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,12 +13,21 @@ from sentitree.data import Corpus
 from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
 from sentitree.models import Scores, TreeNetwork
+from sentitree.tasks.adagrad import RowAdagrad
 from sentitree.tasks.task import Task
 from sentitree.trees import NO_LABEL, Tree, TreeBatch
 
+_NODES_TO_COMPILE = 50_000  # by the data alone, so that a resumed run takes the same path
+
+
+def one_hot(labels: Tensor, logits: Tensor) -> Tensor:
+    """`[nodes, 1]` to `[nodes, classes]`, and all zeros where there is no label."""
+    classes = torch.arange(logits.shape[1], dtype=labels.dtype, device=labels.device)
+    return (labels == classes).to(labels.dtype)
+
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    """Summed over the labelled nodes. The softmax runs along memory: see `classify`."""
+    """Summed over the labelled nodes. A softmax over few columns is slow, hence the turn."""
     precision = torch.promote_types(logits.dtype, torch.float32)
     log_probabilities = logits.T.log_softmax(0, dtype=precision).T
     return functional.nll_loss(log_probabilities, labels, ignore_index=NO_LABEL, reduction="sum")
@@ -43,15 +53,50 @@ class SentimentTask(Task):
             raise SentitreeError(f"{corpus.origin}: every row has the same label")
         return splits.labels
 
+    @property
+    def _gold_labels(self) -> tuple[str, ...]:
+        return self.corpus.splits.labels if self.has_corpus else self.network.labels
+
+    def predict_step(self, batch: TreeBatch, index: int) -> list[dict[str, Any]]:
+        """Each tree's `words`, and its nodes' `spans` and `probabilities`. The root is last."""
+        return [
+            {"words": tree.words, "spans": tree.spans, "probabilities": probabilities}
+            for tree, probabilities in score_trees(self.network, [batch])
+        ]
+
+    def on_fit_start(self) -> None:
+        super().on_fit_start()
+        trees = self.corpus.splits.train if self.has_corpus else ()
+        pays = (
+            self.device.type == "cuda"
+            or sum(len(tree.nodes) for tree in trees) >= _NODES_TO_COMPILE
+        )
+        engine = self.network.engine
+        engine.is_eager = not pays if self.engine == "auto" else self.engine == "eager"
+        engine.path = (
+            "eager, as was asked" if self.engine == "eager" else "eager, as the data is small"
+        )
+
+    def on_train_start(self) -> None:
+        super().on_train_start()
+        for optimizer in self.trainer.optimizers:
+            if isinstance(optimizer, RowAdagrad):
+                optimizer.is_compiled = not self.network.engine.is_eager
+
+    def on_train_end(self) -> None:
+        super().on_train_end()
+        for logger in self.loggers:
+            logger.log_hyperparams({"engine.path": self.network.engine.path})
+
     def on_validation_epoch_start(self) -> None:
         # In a list, so that it is no submodule: DDP would overwrite its buffers, and save them.
-        self._counts = [NodeCounts(self.network.labels, self.corpus.splits.labels).to(self.device)]
+        self._counts = [NodeCounts(self.network.labels, self._gold_labels).to(self.device)]
         self._evaluated = torch.zeros(2, device=self.device)
 
     def validation_step(self, batch: TreeBatch, index: int) -> None:
         scored, _, logits = self(batch)
         self._counts[0].update(scored, logits)
-        if batch.weight and self.network.labels == self.corpus.splits.labels:
+        if batch.weight and self.network.labels == self._gold_labels:
             self._evaluated[0] += cross_entropy(logits, scored.labels)
             self._evaluated[1] += batch.num_trees
 

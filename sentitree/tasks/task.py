@@ -1,14 +1,10 @@
-"""The training loop's share of every model: set-up, optimisers, metrics and checkpoints."""
+"""Every model's share of Lightning's loop: set-up, optimisers, the step and its metrics."""
 
 import math
-import multiprocessing
-import os
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal
 
 import torch
-from lightning.pytorch import LightningModule
 from lightning.pytorch.cli import LRSchedulerCallable, OptimizerCallable
 from lightning.pytorch.strategies import SingleDeviceStrategy
 from torch import Tensor, nn
@@ -19,26 +15,18 @@ from sentitree.data.batches import Batches
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
 from sentitree.models import Network, WordTable
-from sentitree.models.component import rebuild
+from sentitree.tasks import optimisers
 from sentitree.tasks.adagrad import RowAdagrad
-from sentitree.tasks.full_batch import Objective, iterate
-from sentitree.tasks.optimisers import (
-    by_part,
-    clip_norm,
-    parameter_groups,
-    rise_and_fall,
-    schedule,
-    trained_parts,
-)
-from sentitree.tasks.steps import StepListener, listeners, needs_lightnings_steps
+from sentitree.tasks.checkpointing import SelfContained
+from sentitree.tasks.full_batch import FullBatch, iterate
+from sentitree.tasks.optimisers import Penalty, by_part
 from sentitree.tasks.transfer import copy_matching
 from sentitree.trees import TreeBatch
 
 MONITOR = "val/score"
-_STEPS_BETWEEN_CHECKS = 100
 
 
-class Task(LightningModule):
+class Task(SelfContained):
     """Trains a network. A subclass supplies `loss` and the evaluation.
 
     `rates` and `l2` address parameters by any part of their dotted names, such as `leaves`, `cell`,
@@ -47,11 +35,13 @@ class Task(LightningModule):
     Args:
         optimizer: Any torch optimiser; AdaGrad by default. L-BFGS takes the whole training split
             as its batch.
-        lr_scheduler: Stepped after each update.
+        lr_scheduler: Any torch scheduler.
+        scheduler_interval: When the scheduler is stepped.
         warmup: If set, the rate rises linearly over this share of training, then falls to zero.
         rates: Learning rates that differ from the optimiser's.
         l2: Adds `l2 / 2 * |weight|²` to the loss. Biases are exempt.
         start_from: `bundled`, a checkpoint or an exported folder to take weights from.
+        engine: `fast` compiles the cell, or replays it on a GPU. `auto` does so where that pays.
     """
 
     def __init__(
@@ -59,18 +49,24 @@ class Task(LightningModule):
         network: Network,
         optimizer: OptimizerCallable | None = None,
         lr_scheduler: LRSchedulerCallable | None = None,
+        scheduler_interval: Literal["step", "epoch"] = "step",
         warmup: float | None = None,
         rates: dict[str, float] | None = None,
         l2: dict[str, float] | None = None,
         start_from: str | None = None,
+        engine: Literal["auto", "fast", "eager"] = "auto",
     ) -> None:
-        super().__init__()
-        self.network = network
+        super().__init__(network)
         self.make_optimizer: Callable[..., Optimizer] = optimizer or RowAdagrad
-        self.make_scheduler, self.warmup = lr_scheduler, warmup
-        self.rates, self.l2, self.start_from = rates or {}, l2 or {}, start_from
-        self._optimizer_type = type(self.make_optimizer([nn.Parameter(torch.zeros(1))]))
-        self.full_batch = issubclass(self._optimizer_type, LBFGS)
+        self.make_scheduler, self.scheduler_interval = lr_scheduler, scheduler_interval
+        self.warmup, self.start_from, self.engine = warmup, start_from, engine
+        self.rates, self.l2 = rates or {}, l2 or {}
+        sample = self.make_optimizer([nn.Parameter(torch.zeros(1))])
+        self.lr: float | None = sample.defaults.get("lr")
+        self.hparams.update(optimizer=optimisers.describe_optimizer(sample), engine=engine)
+        self.hparams.update(warmup=warmup, rates=self.rates, l2=self.l2)
+        self.full_batch, self._takes_rows = isinstance(sample, LBFGS), type(sample) is RowAdagrad
+        self.automatic_optimization = not self.full_batch
         if warmup is not None and not 0 <= warmup <= 1:
             raise ValueError("warmup is a share of the training, from 0 to 1")
         if warmup is not None and lr_scheduler is not None:
@@ -78,57 +74,38 @@ class Task(LightningModule):
         for name, value in {"warmup": warmup, "lr_scheduler": lr_scheduler, "rates": rates}.items():
             if self.full_batch and value not in (None, {}):
                 raise ValueError(f"L-BFGS finds its own step; pass --model.{name} null")
-        self.automatic_optimization = not self.full_batch
-        self._listeners: list[StepListener] = []
-        self._penalised: list[tuple[nn.Parameter, float]] = []
-        self._losses: list[Tensor] = []
-        self._sends_manifest = False
         self.validation_prefix = "val"
-        self.provenance: dict[str, Any] = {}  # further JSON values for the checkpoint
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        # Lightning sets this some forty times a step, and a module's own checks are slow.
-        if name == "_current_fx_name":
-            self.__dict__[name] = value
-        else:
-            super().__setattr__(name, value)
+        self._losses: list[Tensor] = []
 
     def loss(self, batch: TreeBatch) -> Tensor:
-        """Summed over the batch's trees."""
+        """Summed over the batch's trees, times its weight."""
         raise NotImplementedError
 
     def training_metrics(self) -> dict[str, float]:
         """What the epoch's calls of `loss` have measured, over all devices."""
         return {}
 
-    @property
-    def corpus(self) -> Corpus:
-        corpus = self.trainer.datamodule  # type: ignore[attr-defined]
-        assert isinstance(corpus, Corpus), "pass a sentitree data module to the trainer"
-        return corpus
-
-    def setup(self, stage: str) -> None:
-        self.check(self.corpus, stage)
-        self.prepare(self.corpus)
-        if stage == "fit":
-            # Manual optimisation takes a whole epoch as its batch.
-            self.automatic_optimization = not self.full_batch and (
-                self.make_scheduler is not None or needs_lightnings_steps(self.trainer)
-            )
-            self._listeners = listeners(self.trainer)
-
     def check(self, corpus: Corpus, stage: str) -> None:
         """Refuse data with which the stage could measure nothing."""
 
-    def prepare(self, corpus: Corpus) -> None:
-        """Size the network for the corpus, unless a checkpoint has done so."""
+    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def has_corpus(self) -> bool:
+        return isinstance(getattr(self.trainer, "datamodule", None), Corpus)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.trainer.datamodule  # type: ignore[attr-defined]
+
+    def prepare(self, corpus: Corpus, stage: str) -> None:
+        """Size the network for the corpus, unless that has been done."""
+        self.check(corpus, stage)
         if self.network.is_built:
             return
-        start = None
-        if self.start_from is not None:
-            start = saved.load_network(
-                saved.BUNDLED if self.start_from == "bundled" else self.start_from
-            )
+        path = saved.BUNDLED if self.start_from == "bundled" else self.start_from
+        start = None if path is None else saved.load_network(path)
         self.network.tokenisation = corpus.splits.tokenisation
         sentences = [tree.words for tree in corpus.splits.train]
         self.network.initialise(sentences, self.labels_to_learn(corpus), start)
@@ -140,115 +117,111 @@ class Task(LightningModule):
 
     def idle_options(self) -> dict[str, str]:
         """The flags that can have no effect on this task, each with the reason."""
-        parts = trained_parts(self.network)
         idle = {
             f"model.{option}.{part}": "the model trains no such part"
             for option in ("rates", "l2")
-            for part in getattr(self, option).keys() - parts
+            for part in getattr(self, option).keys() - optimisers.trained_parts(self.network)
         }
         for name, module in self.network.named_modules():
             if isinstance(module, WordTable) and (module.wanted_dim or 0) > module.dim:
                 idle[f"model.{name}.dim"] = f"the pretrained vectors are only {module.dim} wide"
+        if self.make_scheduler is None:
+            idle["model.scheduler_interval"] = "there is no lr_scheduler"
         if self.full_batch:
             idle["trainer.limit_train_batches"] = "L-BFGS takes all the data as one batch"
         return idle
 
-    def on_fit_start(self) -> None:
-        self.corpus.teach(self.network)
+    def setup(self, stage: str) -> None:
+        if stage == "fit":
+            if not self.network.is_built:
+                raise SentitreeError(
+                    "with data of your own, first call task.network.initialise(sentences, labels)"
+                )
+            self.provenance["seed"] = int(torch.randint(2**31, ()))
 
-    def teardown(self, stage: str) -> None:
-        # Of a fit in spawned processes, only the state dict comes back to the first one.
-        launcher = self.trainer.strategy.launcher
-        if stage == "fit" and launcher is not None and multiprocessing.parent_process() is not None:
-            self._sends_manifest = hasattr(launcher, "get_extra_results")
-
-    def state_dict(self, *args: Any, **kwargs: Any) -> dict[str, Any]:  # type: ignore[override]
-        state = super().state_dict(*args, **kwargs)
-        return state | {saved.KEY: saved.manifest(self.network)} if self._sends_manifest else state
-
-    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
-        if saved.KEY in state_dict:
-            saved.allocate(self.network, state_dict[saved.KEY])
-        return super().load_state_dict(state_dict, *args, **kwargs)
-
-    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
-        return ()
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        self.provenance |= {k: v for k, v in checkpoint[saved.KEY].items() if k == "seed"}
 
     def configure_optimizers(self) -> Any:
-        rates, l2 = by_part(self.network, self.rates, "rates"), by_part(self.network, self.l2, "l2")
-        self._penalised = [(p, strength) for p, strength in l2.items() if strength and p.ndim > 1]
+        self._penalty = Penalty(by_part(self.network, self.l2, "l2"))
         self._choose_sparsity()
-        if self.full_batch:
-            self._objective = Objective(self, list(rates), self._loss_is_repeatable)
-            return self.make_optimizer(list(rates))
-        optimizer = self.make_optimizer(parameter_groups(rates))
+        rates = by_part(self.network, self.rates, "rates")
+        optimizer = self.make_optimizer(optimisers.parameter_groups(rates, self.lr))
         if self.make_scheduler is not None:
-            scheduler: object = self.make_scheduler(optimizer)
+            scheduler = optimisers.schedule(self.make_scheduler(optimizer), self.scheduler_interval)
         elif self.warmup is not None:
             total = self.trainer.estimated_stepping_batches
-            total *= 1 if self.automatic_optimization else self.corpus.batches_per_epoch
-            scheduler = rise_and_fall(optimizer, self.warmup, total)
+            scheduler = optimisers.schedule(
+                optimisers.rise_and_fall(optimizer, self.warmup, total), "step"
+            )
         else:
             return optimizer
-        return {"optimizer": optimizer, "lr_scheduler": schedule(scheduler)}
+        return {"optimizer": optimizer, "lr_scheduler": scheduler}
 
     def _choose_sparsity(self) -> None:
         """Sparse word gradients give the same update, but nothing else in torch accepts them."""
         possible = (
-            self._optimizer_type is RowAdagrad
+            self._takes_rows
             and self.device.type == "cpu"
             and isinstance(self.trainer.strategy, SingleDeviceStrategy)
             and self.trainer.gradient_clip_algorithm != "value"
         )
-        penalised = {parameter for parameter, _ in self._penalised}
         for module in self.modules():
             if isinstance(module, WordTable):
-                module.sparse = possible and penalised.isdisjoint(module.parameters())
+                module.sparse = possible and self._penalty.strengths.keys().isdisjoint(
+                    module.parameters()
+                )
+
+    def on_fit_start(self) -> None:
+        if self.has_corpus:
+            self.corpus.teach(self.network)
+        self.network.train()
+
+    def on_train_start(self) -> None:
+        self._callers_stream = torch.get_rng_state()
+        self._objective = FullBatch(self.loss, self._penalty, self.trainer.strategy)
 
     def on_train_epoch_start(self) -> None:
         # Each epoch has a stream of its own, so a resumed run draws what an unbroken one would.
-        seed = int(os.environ.get("PL_GLOBAL_SEED", torch.initial_seed() % 2**32))
-        torch.manual_seed(hash((seed, self.current_epoch, self.global_rank)) % 2**63)
-        self.network.train()
+        torch.manual_seed(
+            hash((self.provenance["seed"], self.current_epoch, self.global_rank)) % 2**63
+        )
         self._losses.clear()
 
-    def training_step(self, batch: TreeBatch | Batches, index: int) -> Tensor | None:
-        if isinstance(batch, TreeBatch):
-            return self._step_loss(batch)
-        if self.full_batch:
-            self._step_on_everything(batch)
-        else:
-            self._step_through(batch)
-        return None
+    def on_train_end(self) -> None:
+        torch.set_rng_state(self._callers_stream)
+        del self._objective
 
-    def _step_loss(self, batch: TreeBatch) -> Tensor:
-        for listener in self._listeners:
-            listener.on_step(self)
-        loss = self.loss(batch) * batch.weight
+    def training_step(self, batch: TreeBatch, index: int) -> Tensor | None:
+        if self.full_batch:
+            self._iterate(batch)
+            return None
+        loss = self.loss(batch)
         self._losses.append(loss.detach())
-        if len(self._losses) % _STEPS_BETWEEN_CHECKS == 0:
-            self.mean_loss()
+        every, step = self.trainer.log_every_n_steps, self.global_step + 1  # type: ignore[attr-defined]
+        if every and step % every == 0:
+            self._log({"train/loss_step": self._finite(self._losses[-1])}, step)
         return loss
 
-    def _step_through(self, batches: Batches) -> None:
-        """What Lightning's loop would do, without its calls on every callback at every step."""
-        (optimizer,), device = self.trainer.optimizers, self.device
-        schedulers = [config.scheduler for config in self.trainer.lr_scheduler_configs]
-        plain = type(optimizer) is RowAdagrad and not schedulers  # a scheduler counts on `step`
-        step = optimizer.update if plain else optimizer.step  # type: ignore[attr-defined]
-        for batch in batches:
-            optimizer.zero_grad()
-            self._step_loss(batch.to(device)).backward()
-            self.penalise()
-            step()
-            for scheduler in schedulers:
-                scheduler.step()
-        counter = self.trainer.fit_loop.epoch_loop.manual_optimization.optim_step_progress
-        counter.total.completed += len(batches)  # this is `trainer.global_step`
+    def _iterate(self, chunks: Batches | TreeBatch) -> None:
+        optimizer: Any = self.optimizers()
+        weights = optimizer.param_groups[0]["params"]
+        losses = iterate(optimizer, lambda: self._objective(chunks, weights), self._on_iteration)
+        for iteration, loss in list(losses.items())[bool(self.current_epoch) :]:
+            self._log({"train/loss_by_iteration": loss}, iteration)
+
+    def _on_iteration(self, iteration: int, loss: float) -> None:
+        self._losses[:] = [torch.tensor(loss, device=self.device)]
+        self.mean_loss()
+        if (
+            bar := getattr(self.trainer.progress_bar_callback, "train_progress_bar", None)
+        ) is not None:
+            bar.set_postfix_str(f"iteration {iteration}, loss {loss:.4f}")
 
     def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
         if not self.full_batch:
-            self.penalise()
+            self._penalty.add_gradient()
 
     def configure_gradient_clipping(
         self,
@@ -257,81 +230,51 @@ class Task(LightningModule):
         gradient_clip_algorithm: str | None = None,
     ) -> None:
         if gradient_clip_val and gradient_clip_algorithm != "value":
-            clip_norm(optimizer, gradient_clip_val)
-        else:
+            optimisers.clip_norm(optimizer, gradient_clip_val)
+        elif gradient_clip_val:
             self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
 
-    def penalty(self) -> Tensor | float:
-        return sum(l2 / 2 * p.detach().square().sum() for p, l2 in self._penalised)
-
-    def penalise(self) -> None:
-        """Adds the gradient of `penalty`."""
-        for parameter, strength in self._penalised:
-            if parameter.grad is not None:
-                parameter.grad.add_(parameter.detach(), alpha=strength)
-
-    def _step_on_everything(self, chunks: Batches) -> None:
-        def report(iteration: int, loss: float) -> None:
-            self._losses = [torch.tensor(loss, device=self.device)]
-            self.mean_loss()
-            for listener in self._listeners:
-                listener.on_objective(iteration, loss)
-
-        for listener in self._listeners:
-            listener.on_step(self)
-        optimizer: Any = self.optimizers()
-        losses = iterate(optimizer, lambda: self._objective(chunks), report)
-        for logger in self.loggers:
-            for iteration, loss in list(losses.items())[bool(self.current_epoch) :]:
-                logger.log_metrics({"train/loss_by_iteration": loss}, iteration)
-
-    @property
-    def _loss_is_repeatable(self) -> bool:
-        """Whether threads can share the chunks and still give the same loss each time."""
-        return False
-
     def mean_loss(self) -> float:
-        """Over this epoch's steps and all devices. Reading it makes a GPU wait, so it is rare."""
-        loss = float(self.trainer.strategy.reduce(torch.stack(self._losses).mean()))
-        if not math.isfinite(loss):
+        """Over this epoch's steps and all devices."""
+        return self._finite(torch.stack(self._losses).mean()) if self._losses else math.nan
+
+    def _finite(self, local: Tensor) -> float:
+        """The devices' mean. Reading it makes a GPU wait, so it is rare."""
+        if not math.isfinite(loss := float(self.trainer.strategy.reduce(local.clone()))):
             raise SentitreeError(
                 f"the loss became {loss} in epoch {self.current_epoch + 1}; lower the learning rate"
             )
         return loss
 
+    def on_validation_start(self) -> None:
+        self.mean_loss()  # or weights that have diverged could be saved as the best
+
     def on_train_epoch_end(self) -> None:
-        if self._losses:
-            self.report("train", {"loss": self.mean_loss(), **self.training_metrics()})
+        self.report(
+            "train", ({"loss": self.mean_loss()} if self._losses else {}) | self.training_metrics()
+        )
 
     def report(self, prefix: str, metrics: Mapping[str, float]) -> None:
-        """Log values on which all devices already agree, with the epoch as their step."""
-        named = {f"{prefix}/{name}": value for name, value in metrics.items()}
-        fitting = self.trainer.state.fn == "fit"
-        # Lightning's own step would count batches, of which an epoch may be just one.
+        """Log values on which all devices already agree. Their step is the epoch or, if there is
+        validation within an epoch, the number of updates."""
+        named, trainer = (
+            {f"{prefix}/{name}": value for name, value in metrics.items()},
+            self.trainer,
+        )
+        fitting = trainer.state.fn == "fit"
         self.log_dict(named if fitting else named | {"step": 0.0}, logger=not fitting)
-        if fitting and not self.trainer.sanity_checking:
-            for logger in self.loggers:
-                logger.log_metrics(named, self.current_epoch + 1)
+        if fitting and not trainer.sanity_checking:
+            by_epoch = (
+                isinstance(trainer.val_check_interval, float) and trainer.val_check_interval == 1
+            )
+            self._log(named, self.current_epoch + 1 if by_epoch else self.global_step)
+
+    def _log(self, metrics: dict[str, float], step: int) -> None:
+        for logger in self.loggers:
+            logger.log_metrics(metrics, step)
 
     def summed(self, values: Iterable[float]) -> list[float]:
         """Over all devices."""
         local = torch.tensor(list(values), dtype=torch.float32, device=self.device)
         totals: list[float] = self.trainer.strategy.reduce(local, reduce_op="sum").tolist()
         return totals
-
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint[saved.KEY] = self.provenance | saved.manifest(self.network)
-
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        """The checkpoint owns the vocabulary and labels, whatever data is at hand."""
-        saved.allocate(self.network, checkpoint[saved.KEY])
-
-    @classmethod
-    def load_from_checkpoint(cls, checkpoint_path: str | Path, **options: Any) -> Self:  # type: ignore[override]
-        """The network as it was saved. `options` are this class's other arguments."""
-        checkpoint = saved.read_checkpoint(checkpoint_path)
-        parts = checkpoint[saved.KEY]["network"]["init_args"]
-        task = cls(**{name: rebuild(value) for name, value in parts.items()}, **options)
-        task.on_load_checkpoint(checkpoint)
-        task.load_state_dict(checkpoint["state_dict"])
-        return task

@@ -22,7 +22,6 @@ _NEEDED = [
     "sentencex",
     "regex",
     "chardet",
-    "threadpoolctl",
 ]
 _NEEDED_BY_ENCODERS = ["transformers", "filelock", "platformdirs", "tqdm"]
 
@@ -40,7 +39,7 @@ def log_model(folder: Path, run_id: str | None, trusted: Sequence[str] = ()) -> 
         shutil.copytree(_PACKAGE, code, ignore=shutil.ignore_patterns("__pycache__", "bundled"))
         mlflow.pyfunc.save_model(
             str(model),
-            python_model=str(Path(__file__).with_name("served.py")),
+            python_model=str(Path(__file__).with_name("model_script.py")),
             artifacts={"export": str(folder)},
             code_paths=[str(code)],
             model_config={"trusted": list(trusted)},

@@ -18,6 +18,7 @@ from mlflow.entities import Run
 
 from sentitree import __version__
 from sentitree.errors import SentitreeError
+from sentitree.places import store_folder
 from sentitree.render.sheets import csv_text
 from sentitree.tracking.outbox import Outbox, send_leftovers
 from sentitree.tracking.store import (
@@ -39,6 +40,7 @@ log = logging.getLogger(__name__)
 _LOGGER_TAG = "sentitree.logger"
 _LONGEST_PARAM = 6000
 _FINAL_PATIENCE_SECONDS = 120
+_SECONDS_BETWEEN_WRITES = 3
 
 
 class RunLogger(Logger):
@@ -64,9 +66,12 @@ class RunLogger(Logger):
         # By this, the copies of a logger in spawned processes find the same run.
         self._tags[_LOGGER_TAG] = uuid.uuid4().hex
         self._held = False
+        self._points: list[tuple[str, float, int, int]] = []
+        self._next_write = 0.0
         self._curves: dict[str, dict[int, float]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
+        self.flush()
         return {k: v for k, v in self.__dict__.items() if k not in ("client", "_outbox")}
 
     @cached_property
@@ -99,7 +104,11 @@ class RunLogger(Logger):
 
     @property
     def name(self) -> str:
-        return self._experiment_name
+        return ""  # with the next two, this puts other callbacks' files in the run's folder
+
+    @property
+    def save_dir(self) -> str:
+        return str(store_folder())
 
     @property
     def version(self) -> str | None:
@@ -123,6 +132,7 @@ class RunLogger(Logger):
 
     @rank_zero_only
     def finalize(self, status: str) -> None:
+        self.flush()
         if self._held or "run_id" not in self.__dict__:
             return
         status = "FINISHED" if status == "success" else status.upper()
@@ -151,15 +161,25 @@ class RunLogger(Logger):
     @rank_zero_only
     def log_curves(self, curves: Mapping[str, Mapping[int, float]]) -> None:
         """Each metric's value at each step."""
-        points = []
         for name, curve in curves.items():
             self._curves.setdefault(name, {}).update(curve)
-            points += [(name, float(value), _now(), int(step)) for step, value in curve.items()]
-        self._outbox.post(metrics=points)
+            self._points += [
+                (name, float(value), _now(), int(step)) for step, value in curve.items()
+            ]
+        if time.monotonic() > self._next_write:
+            self.flush()
+
+    @rank_zero_only
+    def flush(self) -> None:
+        """Metrics are written a few seconds' worth at a time: a write costs several steps."""
+        if points := self._points:
+            self._points, self._next_write = [], time.monotonic() + _SECONDS_BETWEEN_WRITES
+            self._outbox.post(metrics=points)
 
     def curve(self, name: str) -> dict[int, float]:
         """What this run has logged, whether or not the store has it yet."""
         stored: dict[int, float] = {}
+        self.flush()
         with suppress(OutageError):
             stored = read_curve(self.client, self.run_id, name) if self._outbox.flush() else {}
         return dict(sorted((stored | self._curves.get(name, {})).items()))

@@ -12,48 +12,101 @@ from torch import Tensor
 
 from sentitree.trees.tree import END, LABEL, LEFT, LEVEL, RIGHT, START, Table, Tree, split_table
 
+NUM_FACTS = 4
+
 
 @dataclass(eq=False)
 class TreeBatch:
     """Many trees with their nodes in one sequence: all leaves in reading order, then each level.
 
-    What a training step needs is a field. The rest is worked out when it is first asked for.
+    Compiled code reads the fields. The rest is worked out when it is first asked for.
 
     Attributes:
         sentences: The words of each tree.
-        words: `[leaves]`, vocabulary indices.
-        children: `[inner nodes, 2]`, the children of node `num_leaves + i`.
-        level_sizes: Nodes on each level, leaves first. Plain integers, so that a loop over the
-            levels never waits for the device.
-        labels: `[nodes]`, -1 where there is none.
-        roots: `[trees]`.
-        table: The trees' own tables, end to end. It stays on the host, as do the next two.
-        order: `[nodes]`, each node's row in `table`.
+        words: `[leaves]`, vocabulary indices. Every tensor is on the same device as this.
+        table: The trees' own tables, end to end.
         sentence_lengths: `[trees]`.
-        weight: What this batch's summed loss is multiplied by. Zero marks a stand-in batch on a
+        weight: What this batch's summed loss is multiplied by. Zero marks a filler batch on a
             device whose share of the data is empty.
         parts: By its index, the `parts` of each tree that has any.
     """
 
     sentences: Sequence[Sequence[str]]
     words: Tensor
-    children: Tensor
-    level_sizes: list[int]
-    labels: Tensor
-    roots: Tensor
     table: Table
-    order: NDArray[np.int64]
     sentence_lengths: NDArray[np.int64]
     weight: float = 1.0
     parts: Mapping[int, Sequence[Tree]] = field(default_factory=dict)
 
     @property
     def num_leaves(self) -> int:
-        return self.level_sizes[0]
+        return len(self.words)
 
     @property
     def num_trees(self) -> int:
         return len(self.sentences)
+
+    @cached_property
+    def level_sizes(self) -> list[int]:
+        """Leaves first. Plain integers, so that a loop over them never waits for the device."""
+        return np.bincount(self.table[:, LEVEL])[1:].tolist()
+
+    @cached_property
+    def order(self) -> NDArray[np.int64]:
+        """`[nodes]`, each node's row in `table`. NumPy sorts narrow integers in linear time."""
+        levels = self.table[:, LEVEL]
+        return levels.astype(np.min_scalar_type(levels.max())).argsort(kind="stable")
+
+    @cached_property
+    def positions(self) -> NDArray[np.int64]:
+        """`[nodes]`, the node of each row of `table`."""
+        positions = np.empty_like(self.order)
+        positions[self.order] = np.arange(len(positions))
+        return positions
+
+    @cached_property
+    def root_rows(self) -> NDArray[np.int64]:
+        """`[trees]`, in `table`."""
+        return (2 * self.sentence_lengths - 1).cumsum() - 1
+
+    @cached_property
+    def host_children(self) -> NDArray[np.int64]:
+        sizes, inner = 2 * self.sentence_lengths - 1, self.order[self.num_leaves :]
+        first_row = (self.root_rows + 1 - sizes).repeat(sizes).take(inner)
+        return self.positions.take(
+            self.table.take(inner, 0)[:, LEFT : RIGHT + 1] + first_row[:, None]
+        )
+
+    @cached_property
+    def host_facts(self) -> NDArray[np.int64]:
+        table, root = self.table, self.root_rows.repeat(2 * self.sentence_lengths - 1)
+        columns = (
+            table[:, LABEL],
+            table[root, LABEL],
+            table[:, LEVEL],
+            root == np.arange(len(table)),
+        )
+        return np.stack(columns, 1).take(self.order, 0)
+
+    @cached_property
+    def children(self) -> Tensor:
+        """`[inner nodes, 2]`, the children of node `num_leaves + i`."""
+        return self._tensor(self.host_children)
+
+    @cached_property
+    def facts(self) -> Tensor:
+        """`[nodes, 4]`: a node's label, its root's label, its level, and whether it is a root."""
+        return self._tensor(self.host_facts)
+
+    @cached_property
+    def labels(self) -> Tensor:
+        """`[nodes]`, -1 where there is none."""
+        return self._sorted(self.table[:, LABEL])
+
+    @cached_property
+    def roots(self) -> Tensor:
+        """`[trees]`."""
+        return self._tensor(self.positions.take(self.root_rows))
 
     @cached_property
     def levels(self) -> Tensor:
@@ -79,55 +132,28 @@ class TreeBatch:
 
     def tree_by_tree(self, values: Tensor) -> NDArray[Any]:
         """Values `[nodes, ...]` on the host, in the order of `table`."""
-        return values.cpu().numpy().take(_inverse(self.order), 0)
+        return values.cpu().numpy().take(self.positions, 0)
 
     def trees(self) -> list[Tree]:
         return split_table(self.sentences, self.table)
 
     def to(self, device: torch.device | str, **options: Any) -> "TreeBatch":
-        if self.words.device == torch.device(device):
-            return self
-        names = ("words", "children", "labels", "roots")
-        return replace(self, **{name: getattr(self, name).to(device, **options) for name in names})
+        words = self.words.to(device, **options)
+        return self if words is self.words else replace(self, words=words)
 
     def _sorted(self, values: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(values.take(self.order, 0)).to(self.words.device, torch.long)
+        return self._tensor(values.take(self.order, 0))
 
-
-def _inverse(order: NDArray[np.int64]) -> NDArray[np.int64]:
-    position = np.empty_like(order)
-    position[order] = np.arange(len(order))
-    return position
+    def _tensor(self, values: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(values).to(self.words.device, torch.long)
 
 
 def collate(trees: Sequence[Tree], words: NDArray[np.int64]) -> TreeBatch:
     """Batch trees whose words have the vocabulary indices `words`, `[leaves]`."""
-    table = np.concatenate([tree.nodes for tree in trees])
-    return pack([tree.words for tree in trees], table, torch.from_numpy(words))
-
-
-def pack(
-    sentences: Sequence[Sequence[str]], table: Table, words: Tensor, weight: float = 1.0
-) -> TreeBatch:
-    """Batch trees whose tables already lie end to end."""
-    lengths = np.fromiter(map(len, sentences), dtype=np.int64)
-    sizes = 2 * lengths - 1
-    ends = sizes.cumsum()
-    level_sizes = np.bincount(table[:, LEVEL])[1:].tolist()
-    # NumPy sorts narrow integers by radix, in linear time.
-    order = table[:, LEVEL].astype(np.min_scalar_type(len(level_sizes))).argsort(kind="stable")
-    position, inner = _inverse(order), order[level_sizes[0] :]
-    first_node = (ends - sizes).repeat(sizes).take(inner)
-    children = table.take(inner, 0)[:, LEFT : RIGHT + 1] + first_node[:, None]
-    return TreeBatch(
-        sentences=sentences,
-        words=words,
-        children=torch.from_numpy(position.take(children)),
-        level_sizes=level_sizes,
-        labels=torch.from_numpy(table[:, LABEL].astype(np.int64).take(order)),
-        roots=torch.from_numpy(position.take(ends - 1)),
-        table=table,
-        order=order,
-        sentence_lengths=lengths,
-        weight=weight,
+    sentences, table = (
+        [tree.words for tree in trees],
+        np.concatenate([tree.nodes for tree in trees]),
     )
+    lengths = np.fromiter(map(len, sentences), np.int64, len(trees))
+    parts = {index: tree.parts for index, tree in enumerate(trees) if tree.parts}
+    return TreeBatch(sentences, torch.from_numpy(words), table, lengths, 1 / len(trees), parts)

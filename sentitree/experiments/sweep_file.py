@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 from jsonargparse import ArgumentError, ArgumentParser, set_parsing_settings
 
-from sentitree.cli.configs import find_config
 from sentitree.errors import SentitreeError
+from sentitree.experiments.configs import find_config
 from sentitree.readers.decoding import read_text
 
 

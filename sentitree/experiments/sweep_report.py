@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sentitree.analysis.cuts import SIZE_NAMES, UNCUT
-from sentitree.cli.plan import Plan
+from sentitree.experiments.sweep_file import Plan
 from sentitree.render import figures
 from sentitree.tracking.run import RunLogger, read_curve
 from sentitree.tracking.store import while_busy

@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from sentitree.models.dropout import Dropout
-from sentitree.models.leaves import Leaves, Sentences, WordTable
+from sentitree.models.leaves.base import Leaves, Sentences
+from sentitree.models.leaves.tables import WordTable
 from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary, as_written
 from sentitree.trees import TreeBatch

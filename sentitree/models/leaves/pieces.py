@@ -9,7 +9,8 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from sentitree.models.leaves import OffsetTable, Sentences, frozen
+from sentitree.models.leaves.base import Sentences, frozen
+from sentitree.models.leaves.tables import OffsetTable
 from sentitree.text.vectors import GLOVE_SCALE, WordVectors
 from sentitree.text.vocabulary import UNKNOWN, Vocabulary, as_written
 from sentitree.trees import TreeBatch

@@ -47,7 +47,10 @@ def check_tasks(trainer: Trainer) -> None:
                 f"--trainer.num_nodes is {wanted}"
             )
     if cluster is not None:
-        cluster.validate_settings(trainer.num_devices, trainer.num_nodes)
+        try:
+            cluster.validate_settings(trainer.num_devices, trainer.num_nodes)
+        except ValueError as error:
+            raise SentitreeError(str(error)) from error
 
 
 @contextmanager

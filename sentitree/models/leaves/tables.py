@@ -1,7 +1,7 @@
-"""Where word vectors come from. Any of these goes under any cell."""
+"""Leaves that look words up in a table."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,54 +11,26 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sentitree.errors import SentitreeError
-from sentitree.models.arrays import distinct
-from sentitree.models.component import Component
 from sentitree.models.dropout import Dropout
+from sentitree.models.leaves.base import Leaves, Sentences, frozen
 from sentitree.text.vectors import WordVectors, read_vectors
 from sentitree.text.vocabulary import UNKNOWN, Vocabulary
 from sentitree.trees import TreeBatch
 
 log = logging.getLogger(__name__)
 
-Sentences = Sequence[Sequence[str]]
 ENCODER_PREFIX = "hf:"
 
 
-def frozen(values: Tensor) -> nn.Parameter:
-    """Not a buffer, because DDP would send a buffer to every device at every step."""
-    return nn.Parameter(values, requires_grad=False)
-
-
-class Leaves(Component):
-    """Built in two steps, since the sizes depend on the data: `initialise`, or else `allocate`.
-
-    Attributes:
-        assets: JSON values that `allocate` needs to make the same shapes again. `dim` is one.
-        coverage: The share of training words and tokens that have a pretrained vector.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.assets: dict[str, Any] = {}
-        self.coverage: dict[str, float] = {}
-
-    @property
-    def dim(self) -> int:
-        return int(self.assets["dim"])
-
-    def initialise(
-        self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
-    ) -> Vocabulary:
-        """Prepare to train on `sentences`, for a cell of width `dim`, from another's `vectors`."""
-        raise NotImplementedError
-
-    def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
-        """Make parameters of the right shapes, for saved weights to be loaded into."""
-        raise NotImplementedError
-
-    def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
-        """Vectors `[distinct, dim]` and each leaf's row, or `[leaves, dim]` and None."""
-        raise NotImplementedError
+def _distinct(words: Tensor, bound: int) -> tuple[Tensor, Tensor]:
+    """`torch.unique` with its inverse, for integers below `bound`. A CPU is spared the sort."""
+    if not words.is_cpu:
+        return words.unique(return_inverse=True)
+    given, seen, place = words.numpy(), np.zeros(bound, bool), np.empty(bound, np.int64)
+    seen[given] = True
+    (found,) = seen.nonzero()
+    place[found] = np.arange(len(found))
+    return torch.from_numpy(found), torch.from_numpy(place.take(given))
 
 
 class WordTable(Leaves):
@@ -148,7 +120,7 @@ class WordTable(Leaves):
         self.register_buffer("rarity", rarity, persistent=False)
 
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
-        words, rows = distinct(self._with_unknowns(batch.words), self._num_words)
+        words, rows = _distinct(self._with_unknowns(batch.words), self._num_words)
         return self.dropout(self.look_up(words)), rows
 
     def look_up(self, words: Tensor) -> Tensor:
@@ -256,7 +228,8 @@ class BigramTable(WordTable):
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
         vectors, rows = super().forward(batch)
         assert rows is not None
-        keys = self._keys(batch.words, batch.spans[batch.roots, 0])
+        firsts = batch.sentence_lengths.cumsum() - batch.sentence_lengths
+        keys = self._keys(batch.words, torch.from_numpy(firsts).to(rows.device))
         pairs = torch.searchsorted(self.pair_keys, keys).clamp_(max=len(self.pair_keys) - 1)
         known = (self.pair_keys[pairs] == keys)[:, None]
         of_pairs = functional.embedding(pairs, self.pairs, sparse=self.sparse) * known

@@ -1,15 +1,15 @@
-"""The semi-supervised recursive autoencoder (Socher et al. 2011; Scheible and Schütze 2013)."""
+"""The autoencoder as a whole network."""
+
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
-from sentitree.models.arrays import full_precision
-from sentitree.models.autoencoder_cell import AutoencoderCell
-from sentitree.models.greedy import greedy_merges
 from sentitree.models.leaves import Leaves, frozen
-from sentitree.models.network import Scores, TreeNetwork
+from sentitree.models.network import Scores, TreeNetwork, Words, vectors_of
+from sentitree.models.rae.cell import AutoencoderCell
+from sentitree.models.rae.greedy import greedy_merges
 from sentitree.trees import TreeBatch
-from sentitree.trees.batch import pack
 from sentitree.trees.tree import LABEL, node_table
 
 
@@ -43,24 +43,24 @@ class RecursiveAutoencoder(TreeNetwork):
         self.sentence_weight = frozen(torch.zeros(width, len(self.labels)))
         self.sentence_bias = frozen(torch.zeros(len(self.labels)))
 
-    def encode(self, batch: TreeBatch) -> tuple[TreeBatch, Tensor]:
-        """The greedy trees, labelled at their roots, and their vectors `[nodes, dim]`."""
-        leaves = self.leaf_states(batch).to(self.cell.matrix.dtype)
+    def build_trees(self, words: Words, batch: TreeBatch) -> TreeBatch:
+        """The greedy trees over the batch's sentences, labelled at their roots."""
+        with torch.no_grad():
+            leaves = self.recursion(vectors_of).leaf_states(*words).to(self.cell.matrix.dtype)
+        merge = self.engine.parents(self, words[0], vectors_of)
         lengths = batch.sentence_lengths
-        with full_precision(leaves):
-            table = node_table(lengths, greedy_merges(leaves, lengths, self.cell.merge_scorer()))
-        roots = (2 * lengths - 1).cumsum() - 1
-        table[roots, LABEL] = batch.table[roots, LABEL]
-        greedy = pack(batch.sentences, table, batch.words.cpu(), batch.weight).to(leaves.device)
-        return greedy, self.cell.encode(leaves, greedy)
+        table = node_table(lengths, greedy_merges(leaves, lengths, merge))
+        table[batch.root_rows, LABEL] = batch.table[batch.root_rows, LABEL]
+        return replace(batch, table=table)
 
-    def kept(self, batch: TreeBatch) -> int:
-        """How many nodes survive the level cut. They come first in the batch."""
-        return sum(batch.level_sizes[: self.max_level])
+    def encode(self, batch: TreeBatch) -> tuple[TreeBatch, Tensor]:
+        words = self.leaves(batch)
+        greedy = self.build_trees(words, batch)
+        return greedy, self.engine.outputs(self, words, greedy, vectors_of)
 
     def features(self, batch: TreeBatch, vectors: Tensor) -> Tensor:
         """`[trees, dim]`, or twice as wide with the root."""
-        kept = min(self.kept(batch), sum(batch.level_sizes[: self.feature_level]))
+        kept = sum(batch.level_sizes[: self.max_level][: self.feature_level])  # they come first
         means = tree_means(vectors[:kept], batch.tree_of[:kept], batch.num_trees)
         return torch.cat([means, vectors[batch.roots]], 1) if self.use_root else means
 

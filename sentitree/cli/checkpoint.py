@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sentitree.cli.configs import flatten
 from sentitree.cli.request import Request, absolute
 from sentitree.cli.vetting import vetted
 from sentitree.data import Corpus, Custom, mr
 from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
+from sentitree.experiments.configs import flatten
 from sentitree.inference.saved import BUNDLED, KEY, load_network, read_checkpoint, read_manifest
 from sentitree.locate import locate
 from sentitree.places import LAST
@@ -26,7 +26,7 @@ _TASK_OF = {
     "SpanParser": "Parser",
 }
 # Where the data lies does not change a resumed run; its fingerprint vouches for the content.
-_FREE_ON_RESUME = ("data.path", "data.eval_batch_size", "data.revision")
+_FREE_ON_RESUME = ("data.path", "data.eval_batch_size", "data.revision", "model.engine")
 _DATA_OPTIONS_OF_ANY_CORPUS = ("eval_batch_size", "task", "shape", "root_only", "parser")
 
 

@@ -1,0 +1,57 @@
+"""Which device, how many threads and what precision suit a fit. All go by sizes, not by timing, so
+that the same seed gives the same result."""
+
+import logging
+import os
+
+import torch
+
+from sentitree.engine import set_threads
+from sentitree.models import Network, WordTable
+
+log = logging.getLogger(__name__)
+
+# Multiplications for each node, times the trees in a batch. Below the first, a CPU has finished a
+# step before a GPU's host has issued one. Below the second, torch's threads mostly wait.
+_WORK_FOR_A_GPU = 2_000_000
+_WORK_FOR_TORCHS_THREADS = 100_000_000
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _work(network: Network, batch_size: int) -> int:
+    tables = {p for m in network.modules() if isinstance(m, WordTable) for p in m.parameters()}
+    return batch_size * sum(p.numel() for p in network.parameters() if p not in tables)
+
+
+def faster_device(network: Network, batch_size: int, devices: object) -> str:
+    """Whoever asks for several devices, or for a certain one, means GPUs if there are any."""
+    if not torch.cuda.is_available():
+        return "cpu"
+    is_large = devices != 1 or _work(network, batch_size) >= _WORK_FOR_A_GPU
+    if not is_large:
+        log.info(
+            "Using the CPU, which is the faster for this size; or pass --trainer.accelerator gpu"
+        )
+    return "cuda" if is_large else "cpu"
+
+
+def fastest_precision(accelerator: object) -> str:
+    """Without instructions for bfloat16, a step takes many times as long as in single precision."""
+    if accelerator != "cpu" and torch.cuda.is_available():
+        has_it = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        has_it = any(
+            has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16")
+        )
+    return "bf16-mixed" if has_it else "32-true"
+
+
+def use_threads(count: int | None, network: Network, batch_size: int, processes: int) -> None:
+    """By default this process's share of the cores, of which compiled code takes what helps."""
+    count = count or max(
+        1, min(cores() // processes, int(os.environ.get("OMP_NUM_THREADS", cores())))
+    )
+    set_threads(count, _work(network, batch_size) >= _WORK_FOR_TORCHS_THREADS)

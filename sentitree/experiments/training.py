@@ -1,0 +1,194 @@
+"""A fit, its best checkpoint and the test, as one run."""
+
+import logging
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lightning.fabric.utilities.exceptions import MisconfigurationException
+from lightning.pytorch import Callback, Trainer
+from lightning.pytorch.plugins import MixedPrecision, Precision
+
+from sentitree.callbacks import Checkpoints, Progress
+from sentitree.callbacks.checkpoints import run_of
+from sentitree.data import Corpus
+from sentitree.errors import SentitreeError
+from sentitree.experiments import cluster, hardware
+from sentitree.inference.saved import read_checkpoint
+from sentitree.places import LAST, run_folder
+from sentitree.tasks import Task
+from sentitree.tracking.run import RunLogger
+
+log = logging.getLogger(__name__)
+
+TRAINER_DEFAULTS = {
+    "devices": 1,
+    "max_epochs": 20,
+    "num_sanity_val_steps": 0,
+    "enable_model_summary": False,
+    "use_distributed_sampler": False,
+}
+_SCORED_SPLITS = {"fit": ("dev", "test"), "validate": ("dev",), "test": ("test",)}
+
+
+class Result(NamedTuple):
+    """`metrics` has the names that MLflow gets, such as `test/root_acc`."""
+
+    metrics: dict[str, float]
+    checkpoint: Path | None
+    run_id: str | None
+
+
+def fit(
+    task: Task,
+    data: Corpus,
+    analyses: Sequence[Callback] = (),
+    name: str | None = None,
+    then_test: bool = True,
+    threads: int | None = None,
+    **trainer_options: Any,
+) -> Result:
+    """What `sentitree fit` does. The task ends with the weights that were best on dev.
+
+    Args:
+        analyses: Callbacks to run after the test.
+        name: What MLflow calls the run.
+        threads: For the CPU; by default, as many as help.
+        trainer_options: For Lightning's `Trainer`.
+    """
+    prepare(task, data, "fit")
+    trainer = Trainer(
+        **options_for(task, data, RunLogger(name), TRAINER_DEFAULTS | trainer_options)
+    )
+    hardware.use_threads(threads, task.network, data.batch_size, trainer.num_devices)
+    return fit_and_test(trainer, task, data, analyses, then_test)
+
+
+def prepare(task: Task, data: Corpus, stage: str) -> None:
+    """Read the data and build the network first, so that bad input leaves no run behind."""
+    data.prepare_for(task.network)
+    data.require(stage)
+    task.prepare(data, stage)
+    if stage == "fit":
+        data.teach(task.network)
+    for split in _SCORED_SPLITS[stage]:
+        data.leave_out_seen(task.network, split)
+    data.require(stage)
+    task.provenance["fingerprint"] = data.fingerprint
+
+
+def options_for(task: Task, data: Corpus, run: RunLogger, given: dict[str, Any]) -> dict[str, Any]:
+    """A trainer's options, with our logger, callbacks and device added to the user's."""
+    if given.get("logger") is False or given["use_distributed_sampler"]:
+        raise SentitreeError("the trainer's logger and use_distributed_sampler cannot be switched")
+    if given.get("precision") in ("16-true", "bf16-true"):
+        raise SentitreeError("weights need 32 bits; use the precision bf16-mixed")
+    callbacks = as_list(given.get("callbacks"))
+    callbacks += [Progress()] if given.get("enable_progress_bar") is not False else []
+    if given.get("enable_checkpointing") is not False and not given.get("fast_dev_run"):
+        callbacks.insert(0, Checkpoints())
+    options = given | {"callbacks": callbacks, "logger": [run, *as_list(given.get("logger"))]}
+    if given.get("accelerator", "auto") == "auto":
+        options["accelerator"] = hardware.faster_device(
+            task.network, data.batch_size, given["devices"]
+        )
+    plugins = as_list(given.get("plugins"))
+    return options | cluster.trainer_options(
+        given["devices"], plugins, given.get("default_root_dir")
+    )
+
+
+def as_list(value: Any) -> list[Any]:
+    return [*value] if isinstance(value, list) else [] if value in (None, True) else [value]
+
+
+def fit_and_test(
+    trainer: Trainer,
+    task: Task,
+    data: Corpus,
+    analyses: Sequence[Callback],
+    then_test: bool,
+    resume: Path | None = None,
+    describe: Callable[[RunLogger], None] | None = None,
+) -> Result:
+    """`describe` logs whatever else is known of the run, as soon as that exists."""
+    with _running(trainer, task, data, describe) as run:
+        with cluster.meeting_on_loopback(trainer):
+            trainer.fit(task, datamodule=data, ckpt_path=resume, weights_only=True)
+        best = Path(getattr(trainer.checkpoint_callback, "best_model_path", ""))
+        metrics: dict[str, float] = {}
+        if has_best := trainer.is_global_zero and best.is_file():
+            checkpoint = read_checkpoint(best)  # Lightning hands it to the other devices
+            task.load_state_dict(checkpoint["state_dict"])
+            metrics["best_epoch"] = checkpoint["epoch"] + 1
+            run.log_metrics(metrics)
+        if isinstance(trainer.precision_plugin, MixedPrecision):
+            trainer.strategy.precision_plugin = Precision()  # as `predict` will run the model
+        if data.splits.dev:
+            task.validation_prefix = "best_val"
+            metrics |= _score(trainer, task, data, "validate", ())
+            task.validation_prefix = "val"
+        if then_test and data.splits.test:
+            metrics |= _score(trainer, task, data, "test", analyses)
+    return Result(metrics, best if has_best else None, run.version)
+
+
+def evaluate(
+    trainer: Trainer,
+    task: Task,
+    data: Corpus,
+    stage: str,
+    analyses: Sequence[Callback],
+    describe: Callable[[RunLogger], None] | None = None,
+) -> Result:
+    """`validate` or `test`, as a run of its own."""
+    with _running(trainer, task, data, describe) as run:
+        return Result(_score(trainer, task, data, stage, analyses), None, run.version)
+
+
+def _score(
+    trainer: Any, task: Task, data: Corpus, stage: str, analyses: Sequence[Callback]
+) -> dict[str, float]:
+    if stage == "test" and not trainer.fast_dev_run:
+        trainer.callbacks.extend(analyses)  # only now, since every callback slows every step
+    with cluster.meeting_on_loopback(trainer):
+        getattr(trainer, stage)(task, datamodule=data, verbose=False)
+    return {name: float(value) for name, value in trainer.callback_metrics.items()}
+
+
+@contextmanager
+def _running(
+    trainer: Trainer, task: Task, data: Corpus, describe: Callable[[RunLogger], None] | None
+) -> Iterator[RunLogger]:
+    run, network, last = run_of(trainer), task.network, None
+    cluster.check_tasks(trainer)
+    try:
+        with run.held_open():
+            if trainer.is_global_zero:
+                facts = {
+                    "parameters": sum(p.numel() for p in network.parameters() if p.requires_grad),
+                    "vocabulary": len(network.vocabulary),
+                    "device": trainer.strategy.root_device.type,
+                    "data.fingerprint": data.fingerprint,
+                }
+                run.log_hyperparams(facts | {f"data.{k}_size": n for k, n in data.sizes().items()})
+                run.log_metrics(
+                    {f"vectors/{k}_covered": v for k, v in network.leaves.coverage.items()}
+                )
+                last = run_folder(run.run_id) / LAST
+                if describe is not None:
+                    describe(run)
+            yield run
+    except BaseException as error:
+        if (launcher := trainer.strategy.launcher) is not None:
+            # Or the other devices would wait for this one. Windows has no SIGKILL.
+            launcher.kill(getattr(signal, "SIGKILL", signal.SIGTERM))
+        if last is not None and last.exists() and "config" in task.provenance:
+            log.warning("To continue: sentitree fit --ckpt_path %s", last)
+        if isinstance(error, SystemExit) and isinstance(error.__context__, KeyboardInterrupt):
+            raise error.__context__ from None
+        if (cause := cluster.lost_process(error)) or type(error) is MisconfigurationException:
+            raise SentitreeError(cause or str(error)) from error
+        raise

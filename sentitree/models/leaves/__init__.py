@@ -1,0 +1,17 @@
+"""Where word vectors come from. Any of these goes under any cell."""
+
+from sentitree.models.leaves.base import Leaves, Sentences, frozen
+from sentitree.models.leaves.contextual import ContextualLeaves
+from sentitree.models.leaves.pieces import PieceTable
+from sentitree.models.leaves.tables import BigramTable, OffsetTable, WordTable
+
+__all__ = [
+    "BigramTable",
+    "ContextualLeaves",
+    "Leaves",
+    "OffsetTable",
+    "PieceTable",
+    "Sentences",
+    "WordTable",
+    "frozen",
+]

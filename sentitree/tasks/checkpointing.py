@@ -1,0 +1,76 @@
+"""A LightningModule whose checkpoints hold its whole network, vocabulary and labels included."""
+
+import multiprocessing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from lightning.pytorch import LightningModule
+
+from sentitree.inference import saved
+from sentitree.models import Network
+from sentitree.models.description import rebuild
+from sentitree.tasks.optimisers import rebuild_optimizer
+
+_AUTOMATIC_STEPS = "epoch_loop.automatic_optimization.optim_progress"
+
+
+class SelfContained(LightningModule):
+    """`provenance` has further JSON values for the checkpoint."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+        self.provenance: dict[str, Any] = {}
+        self._sends_manifest = False
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint[saved.KEY] = self.provenance | saved.manifest(self.network)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """The checkpoint owns the vocabulary and labels, whatever data is at hand."""
+        saved.allocate(self.network, checkpoint[saved.KEY])
+        if checkpoint[saved.KEY]["format_version"] == 1:  # it may have counted its steps as manual
+            steps = checkpoint["loops"]["fit_loop"][_AUTOMATIC_STEPS]["optimizer"]["step"]
+            steps["total"]["completed"] = checkpoint["global_step"]
+
+    @classmethod
+    def load_from_checkpoint(  # type: ignore[override]
+        cls,
+        checkpoint_path: str | Path,
+        map_location: Any = None,
+        strict: bool | None = None,
+        weights_only: bool | None = None,
+        **options: Any,
+    ) -> Self:
+        """The task as it was saved, but for a scheduler. `options` replace its other arguments.
+        No pickle is loaded, whatever `weights_only` says."""
+        checkpoint = saved.read_checkpoint(checkpoint_path)
+        stored = checkpoint[saved.KEY]
+        arguments = (
+            stored.get("config", {}).get("model", {}).get("init_args", {})
+        )  # all that format 1 has
+        arguments = (
+            arguments | dict(checkpoint.get("hyper_parameters", {})) | {"lr_scheduler": None}
+        )
+        if arguments.get("optimizer"):
+            arguments["optimizer"] = rebuild_optimizer(arguments["optimizer"])
+        parts = {name: rebuild(value) for name, value in stored["network"]["init_args"].items()}
+        task = cls(**arguments | parts | options)
+        task.on_load_checkpoint(checkpoint)
+        task.load_state_dict(checkpoint["state_dict"], strict is not False)
+        return task.to(map_location or "cpu")
+
+    def teardown(self, stage: str) -> None:
+        # Of a fit in spawned processes, only the state dict comes back to the first one.
+        if stage == "fit" and multiprocessing.parent_process() is not None:
+            self._sends_manifest = hasattr(self.trainer.strategy.launcher, "get_extra_results")
+
+    def state_dict(self, *args: Any, **kwargs: Any) -> dict[str, Any]:  # type: ignore[override]
+        state = super().state_dict(*args, **kwargs)
+        return state | {saved.KEY: saved.manifest(self.network)} if self._sends_manifest else state
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if saved.KEY in state_dict:
+            saved.allocate(self.network, state_dict[saved.KEY])
+        return super().load_state_dict(state_dict, *args, **kwargs)
