@@ -14,7 +14,7 @@ model:
       init_args: {init_std: 0.1}
     optimizer:
       class_path: sentitree.tasks.RowAdagrad
-      init_args: {lr: 0.1}
+      init_args: {lr: 0.15}
 trainer:
   max_epochs: 8
 analyses: [Accuracy, Phrases, Probes]

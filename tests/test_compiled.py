@@ -215,6 +215,18 @@ def test_a_second_derivative():
     torch.testing.assert_close(*found)
 
 
+def test_backward_passes_over_one_loss_add_up():
+    task = TreeClassifier(RNNCell(4))
+    network = built(task.network, TREES).float()
+    network.engine.is_eager = False
+    loss, matrix = task.loss(network.collate(TREES)), network.cell.matrix
+    loss.backward(retain_graph=True)
+    once = matrix.grad.clone()
+    for _ in range(2):
+        loss.backward(retain_graph=True)
+    torch.testing.assert_close(matrix.grad, 3 * once)
+
+
 @pytest.mark.parametrize("is_sparse", [True, False])
 def test_adagrad(is_sparse):
     tables = [

@@ -171,7 +171,7 @@ def test_the_level_loop_never_reads_from_the_device(case):
     network = tree_network(make_cell(), trees, word_dim)
     batch = network.collate(trees)
     leaves = network.leaf_states(batch).detach().to("meta").requires_grad_()
-    ascend(network.cell.to("meta"), leaves, batch.to("meta")).sum().backward()
+    ascend(network.cell.to("meta"), network.cell.start(leaves), batch.to("meta")).sum().backward()
     assert leaves.grad.is_meta
 
 

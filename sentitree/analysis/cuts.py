@@ -96,9 +96,7 @@ def cut_features(
             features[name + rule] = masked_means(trees, vectors, masks)
     if isinstance(network, RecursiveAutoencoder) and isinstance(network.leaves, OffsetTable):
         with network.leaves.without_learned():
-            vectors = torch.cat(
-                [network.cell.vector(network.leaf_states(batch)).float(), vectors[leaves:]]
-            )
+            vectors = torch.cat([network.leaf_states(batch).float(), vectors[leaves:]])
         features["noembed"] = masked_means(trees, vectors, level_masks(trees))
     return features
 

@@ -141,10 +141,10 @@ class TrainingCLI(LightningCLI):
         source, resuming = stored.manifest.get("run_id") if stored else None, self._command == "fit"
         tags = settings["tags"] | ({"source_run": source} if source and not resuming else {})
         tags |= json.loads(os.environ.get(TAGS_VARIABLE, "{}"))
-        run = RunLogger(
+        self.run = RunLogger(
             settings["name"], settings["experiment"], source if resuming else None, tags
         )
-        options = training.options_for(task, corpus, run, dict(vars(self.config_init.trainer)))
+        options = training.options_for(task, corpus, self.run, dict(vars(self.config_init.trainer)))
         options["callbacks"].append(_Signals())
         if settings["auto_precision"] and options["precision"] is None:
             options["precision"] = hardware.fastest_precision(options["accelerator"])
@@ -163,20 +163,18 @@ def main(command: str, arguments: list[str]) -> None:
     hardware.use_threads(settings["threads"], task.network, corpus.batch_size, trainer.num_devices)
     torch.set_flush_denormal(True)
 
-    def describe(run: RunLogger) -> None:
-        run.log_hyperparams(
-            flatten({k: v for k, v in settings.items() if k not in ("name", "tags")})
-        )
-        run.log_text("config.yaml", yaml.safe_dump(settings, sort_keys=False))
-        job.note(run.run_id)
+    def describe() -> None:
+        shown = {key: value for key, value in settings.items() if key not in ("name", "tags")}
+        cli.run.log_hyperparams(flatten(shown))
+        cli.run.log_text("config.yaml", yaml.safe_dump(settings, sort_keys=False))
+        job.note(cli.run.run_id)
 
-    analyses, resume = cli.config_init.analyses, stored.path if stored else None
+    analyses = cli.config_init.analyses
+    experiment = training.Experiment(trainer, task, corpus, cli.run, analyses, describe)
     if command == "fit":
-        result = training.fit_and_test(
-            trainer, task, corpus, analyses, settings["then_test"], resume, describe
-        )
+        result = experiment.fit(settings["then_test"], stored.path if stored else None)
     else:
-        result = training.evaluate(trainer, task, corpus, command, analyses, describe)
+        result = experiment.evaluate(command)
     if trainer.is_global_zero:
         device = trainer.strategy.root_device.type.replace("cuda", "gpu").upper()
         if command == "fit" and isinstance(task.network, TreeNetwork) and trainer.global_step:

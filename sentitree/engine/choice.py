@@ -48,17 +48,20 @@ class _Precomputed(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
-        if torch.is_grad_enabled():  # the gradient is to be differentiated in turn
-            wanted = [tensor for tensor in ctx.inputs if tensor.requires_grad]
+        # They are handed over, not copied. A second call or a second derivative starts afresh.
+        gradients, ctx.gradients, is_nested = ctx.gradients, None, torch.is_grad_enabled()
+        if gradients is None or is_nested:
+            with torch.enable_grad():
+                loss, wanted = ctx.eagerly(), [x for x in ctx.inputs if x.requires_grad]
             found = iter(
                 torch.autograd.grad(
-                    ctx.eagerly(), wanted, scale, create_graph=True, materialize_grads=True
+                    loss, wanted, scale, is_nested, is_nested, materialize_grads=True
                 )
             )
             return None, None, *(next(found) if x.requires_grad else None for x in ctx.inputs)
         if scale.is_cpu and scale.item() == 1:
-            return None, None, *(gradient.detach() for gradient in ctx.gradients)
-        return None, None, *(gradient * scale for gradient in ctx.gradients)
+            return None, None, *(gradient.detach() for gradient in gradients)
+        return None, None, *(gradient * scale for gradient in gradients)
 
 
 class Engine:
@@ -75,11 +78,8 @@ class Engine:
         self._runners: dict[Hashable, tuple[Any, Watch]] = {}
 
     def __reduce__(self) -> Any:
-        return (
-            Engine,
-            (),
-            {"is_eager": self.is_eager, "path": self.path},
-        )  # a copy has other weights
+        """A copy of a network has other weights, so it needs other runners."""
+        return Engine, (), {"is_eager": self.is_eager, "path": self.path}
 
     def loss(
         self,
@@ -117,7 +117,7 @@ class Engine:
 
         def again() -> Tensor:
             if runner.has_noise:
-                raise SentitreeError("for a second derivative with dropout, use engine: eager")
+                raise SentitreeError("with dropout, a second backward pass needs engine: eager")
             return eagerly()[0] * batch.weight
 
         assert self._watch is not None
@@ -177,10 +177,8 @@ class Engine:
             self._watch = Watch(network)
         if (key := (self._watch.version, head, settings, trains)) not in self._runners:
             recursion = network.recursion(head, *settings)
-            self._runners[key] = (
-                self._build(network, recursion, vectors, self._watch, trains),
-                self._watch,
-            )
+            built = self._build(network, recursion, vectors, self._watch, trains)
+            self._runners[key] = built, self._watch
         runner, _ = self._runners[key]
         if trains and isinstance(runner, str):
             self._give_up(runner)

@@ -17,8 +17,9 @@ from platformdirs import user_cache_path
 from torch import Tensor
 
 from sentitree.engine.eager import Recursion
-from sentitree.engine.program import LANES, SHARED, SUMS, Op, padded
+from sentitree.engine.program import LANES, SHARED, SIZES, SUMS, Layout, Op, Program, padded
 from sentitree.engine.tracing import Call, traced
+from sentitree.errors import SentitreeError
 from sentitree.privacy import overridden
 from sentitree.trees import TreeBatch
 from sentitree.trees.batch import NUM_FACTS
@@ -27,14 +28,8 @@ log = logging.getLogger(__name__)
 
 _WORK_PER_THREAD = 1_500_000  # multiplications; fewer take about as long as waking a thread
 _PACKAGE = Path(__file__).parent.parent
-_KERNEL_SOURCES = (
-    "engine/lanes",
-    "engine/kernels",
-    "engine/forest",
-    "engine/program",
-    "trees/tree",
-)
-_NOTHING = np.empty((0, 0), np.float32)
+_SOURCES = "engine/lanes", "engine/kernels", "engine/forest", "engine/program", "trees/tree"
+_NO_ROWS, _NO_POSITIONS = np.empty((0, 0), np.float32), np.empty(0, np.int64)
 
 
 @cache
@@ -55,7 +50,7 @@ def kernels() -> Any:
             pass
 
     # Numba watches only the file of each cached function, so any change gets another folder.
-    sources = (_PACKAGE / f"{name}.py" for name in _KERNEL_SOURCES)
+    sources = (_PACKAGE / f"{name}.py" for name in _SOURCES)
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
     folder = user_cache_path("sentitree") / f"kernels-{digest}"
     with (
@@ -95,77 +90,57 @@ class Machine:
         weights: Those to give gradients for, or None for evaluation.
     """
 
-    def __init__(
-        self, recursion: Recursion, word_dim: int, weights: Sequence[Tensor] | None
-    ) -> None:
-        words = traced(recursion.words, [word_dim], weights)
-        leaves = traced(recursion.leaves, [words.width], weights)
-        width = leaves.width
-        parents = traced(recursion.checked_parents, [width, width], weights)
-        head = traced(
-            lambda x: recursion.head(x[:, :width], x[:, width:].detach()),
-            [width + NUM_FACTS],
-            weights,
-        )
-        self._kernels, self._traces, self._lock = (
-            kernels(),
-            (words, leaves, parents, head),
-            threading.Lock(),
-        )
-        layouts = [trace.program.lay_out() for trace in self._traces]
-        code, facts = (
-            np.concatenate([x.code for x in layouts]),
-            np.stack([x.facts for x in layouts]),
-        )
-        facts[1:, :4] += facts[:-1, 3:4].cumsum(0)
-        shared, sums = (facts[:, 4 + area].cumsum() - facts[:, 4 + area] for area in (SHARED, SUMS))
-        self._shared = torch.zeros(int(facts[:, 4 + SHARED].sum()) + LANES)
-        widths = np.array([word_dim, words.width, width + NUM_FACTS, head.width])
-        reaches = 0, layouts[0].reach, max(layouts[1].reach, layouts[2].reach), layouts[3].reach
-        addresses = shared + self._shared.data_ptr() // 4
-        self._machine = (
-            code,
-            facts,
-            addresses,
-            widths,
-            np.array(list(map(padded, np.maximum(widths, reaches)))),
-        )
-        self._sums_size = int(facts[:, 4 + SUMS].sum()) + LANES if weights is not None else 0
+    def __init__(self, model: Recursion, word_dim: int, weights: Sequence[Tensor] | None) -> None:
+        def of_nodes(x: Tensor) -> Tensor:
+            return model.head(x[:, :-NUM_FACTS], x[:, -NUM_FACTS:].detach())
 
-        self._operands, self._sums = [], []
-        self._before = [call for trace in self._traces for call in trace.before]
-        self._after = [call for trace in self._traces for call in trace.after]
-        for stage, (trace, layout) in enumerate(zip(self._traces, layouts, strict=True)):
-            program = trace.program
-            self._shared[shared[stage] :][: len(program.constants)] = torch.tensor(
-                program.constants
-            )
-            for buffer, tensor in program.operands.items():
-                shape = program.buffers[buffer][1:]
-                if tensor.dtype != torch.float32 or (shape[0] == 1 and not tensor.is_contiguous()):
-                    self._before.append(
-                        (Tensor.detach, [tensor], {}, tensor := torch.empty(tensor.shape))
-                    )
-                self._operands.append(
-                    (tensor.view(shape).numpy(), addresses[stage] + layout.places[buffer, 1])
-                )
-            for buffer, tensor in program.sums.items():
-                self._sums.append(
-                    (
-                        sums[stage] + layout.places[buffer, 1],
-                        layout.places[buffer, 2],
-                        tensor.detach().numpy(),
-                    )
-                )
-        self._gradients = [
-            (
-                weight,
-                [g for trace in self._traces for g in trace.gradients[i : i + 1] if g is not None],
-            )
-            for i, weight in enumerate(weights or ())
+        words = traced(model.words, [word_dim], weights)
+        leaves = traced(model.leaves, [words.width], weights)
+        parents = traced(model.checked_parents, [leaves.width] * 2, weights)
+        head = traced(of_nodes, [leaves.width + NUM_FACTS], weights)
+        traces = words, leaves, parents, head
+        layouts = [trace.program.lay_out() for trace in traces]
+
+        # The programs' code, shared areas and sums each lie end to end.
+        code = np.concatenate([layout.code for layout in layouts])
+        facts = np.stack([layout.facts for layout in layouts])
+        facts[1:, :SIZES] += facts[:-1, SIZES - 1, None].cumsum(0)
+        shared, sums = (np.append(0, facts[:, SIZES + area].cumsum()) for area in (SHARED, SUMS))
+        self._shared = torch.zeros(shared[-1] + LANES)
+        self._sums_size = sums[-1] + LANES
+        self._widths = np.array([word_dim, words.width, leaves.width + NUM_FACTS, head.width])
+        reaches = 0, layouts[0].reach, max(layouts[1].reach, layouts[2].reach), layouts[3].reach
+        strides = np.array([padded(width) for width in np.maximum(self._widths, reaches)])
+        self._machine = code, facts, self._shared.data_ptr() // 4 + shared, self._widths, strides
+
+        self._before = [call for trace in traces for call in trace.before]
+        self._after = [call for trace in traces for call in trace.after]
+        self._operands: list[tuple[Any, int]] = []
+        self._sums: list[tuple[int, int, Any]] = []
+        for stage, trace in enumerate(traces):
+            self._connect(trace.program, layouts[stage], shared[stage], sums[stage])
+        self._weights = weights or ()
+        self._shares_of_gradients = [
+            [part for trace in traces for part in trace.gradients[i : i + 1] if part is not None]
+            for i in range(len(self._weights))
         ]
         self.has_noise = bool((code[:, 0, 0] == Op.NOISE).any())
         self._work_per_node = int((code[:, 0, 1] * np.maximum(code[:, 0, 2], 8)).sum()) // 2
+        self._kernels, self._lock = kernels(), threading.Lock()
+
+    def _connect(self, program: Program, layout: Layout, shared: int, sums: int) -> None:
+        """Note where a program's operands come from, and where its sums go."""
+        self._shared[shared : shared + len(program.constants)] = torch.tensor(program.constants)
+        for buffer, source in program.operands.items():
+            shape, tensor = program.buffers[buffer][1:], source
+            if source.dtype != torch.float32 or (shape[0] == 1 and not source.is_contiguous()):
+                tensor = torch.empty(source.shape)
+                self._before.append((Tensor.detach, [source], {}, tensor))
+            at = self._shared.data_ptr() // 4 + shared + layout.places[buffer, 1]
+            self._operands.append((tensor.view(shape).numpy(), at))
+        for buffer, tensor in program.sums.items():
+            _, offset, stride, _ = layout.places[buffer]
+            self._sums.append((sums + offset, stride, tensor.detach().numpy()))
 
     def totals(
         self, vectors: Tensor, rows: Tensor, batch: TreeBatch, threads: int
@@ -175,52 +150,42 @@ class Machine:
         shares = self._shares(len(batch.table), threads)
         of_vectors = np.zeros((shares, *vectors.shape), np.float32)
         sums = np.zeros((shares, self._sums_size), np.float32)
-        totals = np.zeros((shares, self._traces[-1].width))
+        totals = np.zeros((shares, self._widths[-1]))
         with self._lock:
-            self._run(vectors, rows, batch, rows.numpy(), of_vectors, _NOTHING, totals, sums)
+            results = [(of_vectors[i], _NO_ROWS, totals[i], sums[i]) for i in range(shares)]
+            self._run(vectors, rows, batch, _NO_POSITIONS, results)
             for place in self._sums:
                 self._kernels.unpack(sums, *place)
             _repeat(self._after)
             gradients = [
                 sum(parts[1:], parts[0].clone()) if parts else torch.zeros_like(weight)
-                for weight, parts in self._gradients
+                for weight, parts in zip(self._weights, self._shares_of_gradients, strict=True)
             ]
-        if shares > 1:
-            totals, of_vectors = totals.sum(0, keepdims=True), of_vectors.sum(0, keepdims=True)
-        return torch.from_numpy(totals[0]), [torch.from_numpy(of_vectors[0]), *gradients]
+        total, of_words = (torch.from_numpy(sum(x[1:], x[0])) for x in (totals, of_vectors))
+        return total, [of_words, *gradients]
 
     def outputs(self, vectors: Tensor, rows: Tensor, batch: TreeBatch, threads: int) -> Tensor:
         """The head's results, `[nodes, width]`."""
-        outputs = np.empty((len(batch.table), self._traces[-1].width), np.float32)
-        none = np.empty((self._shares(len(outputs), threads), 0), np.float32)
+        outputs = np.empty((len(batch.table), self._widths[-1]), np.float32)
+        wanted = _NO_ROWS, outputs, np.empty(0), np.empty(0, np.float32)
+        results = [wanted] * self._shares(len(outputs), threads)
         with self._lock:
-            self._run(
-                vectors,
-                rows,
-                batch,
-                batch.positions,
-                none[:, None],
-                outputs,
-                none.astype(float),
-                none,
-            )
+            self._run(vectors, rows, batch, batch.positions, results)
         return torch.from_numpy(outputs)
 
     def parents(self, states: Tensor, pairs: Tensor, threads: int) -> Tensor:
         """`[pairs, width]`, from `[pairs, 2]` of rows of `states`."""
-        out, shares = (
-            np.empty((len(pairs), states.shape[1]), np.float32),
-            self._shares(2 * len(pairs), threads),
-        )
-        parts = list(
-            zip(np.array_split(pairs.numpy(), shares), np.array_split(out, shares), strict=True)
-        )
+        out = np.empty((len(pairs), states.shape[1]), np.float32)
+        run = partial(self._kernels.parents, self._machine, states.numpy())
+        given, shares = pairs.numpy(), self._shares(len(pairs), threads)
+
+        def work(share: int) -> None:
+            part = slice(len(out) * share // shares, len(out) * (share + 1) // shares)
+            run(given[part], out[part], seed + (share << 40))
+
         with self._lock:
-            seed, run = (
-                self._prepare(),
-                partial(self._kernels.parents, self._machine, states.numpy()),
-            )
-            _share_out(lambda share: run(*parts[share], seed + (share << 40)), shares)
+            seed = self._prepare()
+            _share_out(work, shares)
         return torch.from_numpy(out)
 
     def _shares(self, nodes: int, threads: int) -> int:
@@ -234,23 +199,19 @@ class Machine:
         return int(torch.randint(2**62, ())) if self.has_noise else 0
 
     def _run(
-        self,
-        vectors: Tensor,
-        rows: Tensor,
-        batch: TreeBatch,
-        positions: Any,
-        of_vectors: Any,
-        outputs: Any,
-        totals: Any,
-        sums: Any,
+        self, vectors: Tensor, rows: Tensor, batch: TreeBatch, positions: Any, results: Any
     ) -> None:
-        trees = batch.table, batch.sentence_lengths, rows.numpy(), positions
-        words, seed, shares = vectors.detach().contiguous().numpy(), self._prepare(), len(sums)
+        words, of_leaves = vectors.detach().contiguous().numpy(), rows.long().contiguous().numpy()
+        # The kernels check no bounds.
+        if len(of_leaves) != batch.num_leaves or of_leaves.view(np.uint64).max() >= len(words):
+            raise SentitreeError(
+                "the leaves must return a vector, or the row of one, for each leaf"
+            )
+        trees, seed = (batch.table, batch.sentence_lengths, of_leaves, positions), self._prepare()
 
         def work(share: int) -> None:
-            results = outputs, totals[share], sums[share], float(batch.weight)
-            self._kernels.trees(
-                self._machine, trees, (words, of_vectors[share]), results, seed, share, shares
-            )
+            of_words, *rest = results[share]
+            given = self._machine, trees, (words, of_words), (*rest, float(batch.weight))
+            self._kernels.trees(*given, seed, share, len(results))
 
-        _share_out(work, shares)
+        _share_out(work, len(results))

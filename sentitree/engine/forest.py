@@ -6,7 +6,7 @@ import numpy as np
 
 from sentitree.engine.kernels import cached, compiled, inlined, run
 from sentitree.engine.lanes import load, load_one, store, store_one
-from sentitree.engine.program import DOWN, LANES, UP, WEIGHTS
+from sentitree.engine.program import DOWN, KEPT, LANES, LOCAL, SIZES, SUMS, UP, WEIGHTS
 from sentitree.trees.batch import NUM_FACTS
 from sentitree.trees.tree import LABEL, LEFT, LEVEL, RIGHT
 
@@ -63,11 +63,9 @@ def _sorted_by_level(table: Any, lengths: Any) -> Any:
 @compiled
 def _some_trees(machine: Any, trees: Any, words: Any, results: Any, seen: Any, seed: Any) -> None:
     code, facts, shared, widths, strides = machine
-    (table, lengths, rows, positions), (vectors, of_vectors), (outputs, totals, sums, weight) = (
-        trees,
-        words,
-        results,
-    )
+    table, lengths, rows, positions = trees
+    vectors, of_vectors = words
+    outputs, totals, sums, weight = results
     place, level_ends, children, root = _sorted_by_level(table, lengths)
     nodes, leaves, is_training = len(table), len(rows), len(sums) > 0
 
@@ -82,16 +80,14 @@ def _some_trees(machine: Any, trees: Any, words: Any, results: Any, seen: Any, s
         seen[distinct[word]] = -1
 
     # Four tables: the words' vectors, their states, all nodes' states, and the head's results.
-    counts, starts, kept = (
-        (count, leaves, nodes - leaves, nodes),
-        np.zeros(5, np.int64),
-        np.zeros(5, np.int64),
-    )
+    # Their gradients follow them, then what each stage keeps, and then the room for one block.
+    counts = count, leaves, nodes - leaves, nodes
+    starts, kept = np.zeros(5, np.int64), np.zeros(5, np.int64)
     for stage, height in enumerate((count, count, nodes, nodes)):
         starts[stage + 1] = starts[stage] + height * strides[stage]
-        kept[stage + 1] = kept[stage] + counts[stage] * facts[stage, 7]
+        kept[stage + 1] = kept[stage] + counts[stage] * facts[stage, SIZES + KEPT]
     size = starts[4] * (1 + is_training)
-    memory = _aligned(size + kept[4] + facts[:, 6].max())
+    memory = _aligned(size + kept[4] + facts[:, SIZES + LOCAL].max())
     at, itself, to_gradient = _address(memory), np.arange(nodes).reshape(nodes, 1), starts[4]
 
     def step(stage: int, phase: int, start: int, end: int) -> None:
@@ -99,21 +95,10 @@ def _some_trees(machine: Any, trees: Any, words: Any, results: Any, seen: Any, s
         sources = word_of if stage == LEAVES else children if stage == PARENTS else itself
         own = starts[above] + (leaves * strides[2] if stage == PARENTS else 0)
         tables = sources, at + starts[below], strides[below], at + own, strides[above], to_gradient
-        areas = (
-            shared[stage],
-            _address(sums) + facts[:stage, 5].sum(),
-            at + size + kept[4],
-            at + size + kept[stage],
-        )
-        run(
-            code,
-            facts[stage],
-            np.int64(phase),
-            (np.int64(start), end, counts[stage]),
-            areas,
-            tables,
-            seed,
-        )
+        own_sums = _address(sums) + facts[:stage, SIZES + SUMS].sum()
+        areas = shared[stage], own_sums, at + size + kept[4], at + size + kept[stage]
+        span = np.int64(start), end, counts[stage]
+        run(code, facts[stage], np.int64(phase), span, areas, tables, seed)
 
     for word in range(count):
         _copy(at + word * strides[0], _address(vectors) + distinct[word] * widths[0], widths[0])
@@ -195,17 +180,15 @@ def parents(machine: Any, states: Any, pairs: Any, out: Any, seed: int) -> None:
     """The parent `[pairs, width]` of each pair `[pairs, 2]` of rows of `states`."""
     code, facts, shared, _, strides = machine
     width, stride, size = states.shape[1], strides[2], 3 * _PAIRS_AT_ONCE * strides[2]
-    memory, state = _aligned(size + facts[PARENTS, 6]), np.full(1, seed, np.uint64)
+    memory, state = _aligned(size + facts[PARENTS, SIZES + LOCAL]), np.full(1, seed, np.uint64)
     at, sources = _address(memory), np.arange(2 * _PAIRS_AT_ONCE).reshape(_PAIRS_AT_ONCE, 2)
     own = 2 * _PAIRS_AT_ONCE * stride
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         count = min(_PAIRS_AT_ONCE, len(pairs) - start)
         for i in range(2 * count):
             _copy(at + i * stride, _address(states) + pairs[start + i // 2, i % 2] * width, width)
-        areas, tables = (
-            (shared[PARENTS], at, at + size, at),
-            (sources, at, stride, at + own, stride, own),
-        )
+        areas = shared[PARENTS], at, at + size, at
+        tables = sources, at, stride, at + own, stride, own
         run(code, facts[PARENTS], np.int64(UP), (np.int64(0), count, count), areas, tables, state)
         for i in range(count):
             _copy(_address(out) + (start + i) * width, at + own + i * stride, width)

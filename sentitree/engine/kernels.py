@@ -20,7 +20,7 @@ from sentitree.engine.lanes import (
     store,
     store_one,
 )
-from sentitree.engine.program import KEPT, LANES, WEIGHTS, Op
+from sentitree.engine.program import BLOCK, KEPT, LANES, WEIGHTS, Op
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -184,11 +184,8 @@ def _product(rows: int, width: int, depth: int, out: Any, a: Any, b: Any, adds: 
     for j in range(0, width, LANES):
         panel = (b[0] + j // LANES * b[2], b[1])
         for row in range(0, rows, 6):
-            left, target, source = (
-                rows - row,
-                (out[0] + row * out[1] + j, out[1]),
-                (a[0] + row * a[1], a[1], a[2]),
-            )
+            left, target = rows - row, (out[0] + row * out[1] + j, out[1])
+            source = a[0] + row * a[1], a[1], a[2]
             if left > 4:
                 _tile(6, left, depth, target, source, panel, adds)
             elif left > 2:
@@ -231,16 +228,14 @@ def _operand(code: Any, i: int, which: int, areas: Any, count: int, start: int) 
 @compiled
 def run(code: Any, facts: Any, phase: int, span: Any, areas: Any, tables: Any, seed: Any) -> None:
     """One phase of a program. `span` is the first row, one past the last, and the stage's count."""
-    block = _ROWS_PER_OUTER if phase == WEIGHTS else facts[8]
+    block = _ROWS_PER_OUTER if phase == WEIGHTS else facts[BLOCK]
     adds = phase == WEIGHTS
     for start in range(span[0], span[1], block):
         rows = min(block, span[1] - start)
         for i in range(facts[phase], facts[phase + 1]):
             op, width, depth = code[i, 0, 0], code[i, 0, 1], code[i, 0, 2]
-            out, a = (
-                _operand(code, i, 1, areas, span[2], start),
-                _operand(code, i, 2, areas, span[2], start),
-            )
+            out = _operand(code, i, 1, areas, span[2], start)
+            a = _operand(code, i, 2, areas, span[2], start)
             b = _operand(code, i, 3, areas, span[2], start)
             if op <= Op.SIGMOID_SLOPE:
                 _pointwise(op, rows, width, out, a, b)

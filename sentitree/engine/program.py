@@ -29,6 +29,7 @@ Op = IntEnum(
 # The same for all rows; summed over all rows; for one block; and for all rows of a stage.
 SHARED, SUMS, LOCAL, KEPT = range(4)
 UP, DOWN, WEIGHTS = range(3)  # the phases of a stage
+SIZES, BLOCK = 4, 8  # where these are in a layout's facts
 _CACHED_FLOATS = 48_000
 
 

@@ -4,6 +4,7 @@ import logging
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,6 @@ from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.plugins import MixedPrecision, Precision
 
 from sentitree.callbacks import Checkpoints, Progress
-from sentitree.callbacks.checkpoints import run_of
 from sentitree.data import Corpus
 from sentitree.errors import SentitreeError
 from sentitree.experiments import cluster, hardware
@@ -59,11 +59,10 @@ def fit(
         trainer_options: For Lightning's `Trainer`.
     """
     prepare(task, data, "fit")
-    trainer = Trainer(
-        **options_for(task, data, RunLogger(name), TRAINER_DEFAULTS | trainer_options)
-    )
+    run = RunLogger(name)
+    trainer = Trainer(**options_for(task, data, run, TRAINER_DEFAULTS | trainer_options))
     hardware.use_threads(threads, task.network, data.batch_size, trainer.num_devices)
-    return fit_and_test(trainer, task, data, analyses, then_test)
+    return Experiment(trainer, task, data, run, analyses).fit(then_test)
 
 
 def prepare(task: Task, data: Corpus, stage: str) -> None:
@@ -104,91 +103,87 @@ def as_list(value: Any) -> list[Any]:
     return [*value] if isinstance(value, list) else [] if value in (None, True) else [value]
 
 
-def fit_and_test(
-    trainer: Trainer,
-    task: Task,
-    data: Corpus,
-    analyses: Sequence[Callback],
-    then_test: bool,
-    resume: Path | None = None,
-    describe: Callable[[RunLogger], None] | None = None,
-) -> Result:
-    """`describe` logs whatever else is known of the run, as soon as that exists."""
-    with _running(trainer, task, data, describe) as run:
+@dataclass
+class Experiment:
+    """A trainer with what it trains and where it logs.
+
+    Attributes:
+        describe: Logs whatever else is known of the run, as soon as that exists.
+    """
+
+    trainer: Trainer
+    task: Task
+    data: Corpus
+    run: RunLogger
+    analyses: Sequence[Callback] = ()
+    describe: Callable[[], None] = lambda: None
+
+    def fit(self, then_test: bool = True, resume: Path | None = None) -> Result:
+        trainer, task, splits = self.trainer, self.task, self.data.splits
+        with self._running():
+            with cluster.meeting_on_loopback(trainer):
+                trainer.fit(task, datamodule=self.data, ckpt_path=resume, weights_only=True)
+            best = Path(getattr(trainer.checkpoint_callback, "best_model_path", ""))
+            metrics: dict[str, float] = {}
+            if has_best := trainer.is_global_zero and best.is_file():
+                checkpoint = read_checkpoint(best)  # Lightning hands it to the other devices
+                task.load_state_dict(checkpoint["state_dict"])
+                metrics["best_epoch"] = checkpoint["epoch"] + 1
+                self.run.log_metrics(metrics)
+            if isinstance(trainer.precision_plugin, MixedPrecision):
+                trainer.strategy.precision_plugin = Precision()  # as `predict` will run the model
+            if splits.dev:
+                task.validation_prefix = "best_val"
+                metrics |= self._score("validate")
+                task.validation_prefix = "val"
+            if then_test and splits.test:
+                metrics |= self._score("test")
+        return Result(metrics, best if has_best else None, self.run.version)
+
+    def evaluate(self, stage: str) -> Result:
+        """`validate` or `test`, as a run of its own."""
+        with self._running():
+            return Result(self._score(stage), None, self.run.version)
+
+    def _score(self, stage: str) -> dict[str, float]:
+        trainer: Any = self.trainer
+        if stage == "test" and not trainer.fast_dev_run:
+            trainer.callbacks.extend(self.analyses)  # only now, as every callback slows every step
         with cluster.meeting_on_loopback(trainer):
-            trainer.fit(task, datamodule=data, ckpt_path=resume, weights_only=True)
-        best = Path(getattr(trainer.checkpoint_callback, "best_model_path", ""))
-        metrics: dict[str, float] = {}
-        if has_best := trainer.is_global_zero and best.is_file():
-            checkpoint = read_checkpoint(best)  # Lightning hands it to the other devices
-            task.load_state_dict(checkpoint["state_dict"])
-            metrics["best_epoch"] = checkpoint["epoch"] + 1
-            run.log_metrics(metrics)
-        if isinstance(trainer.precision_plugin, MixedPrecision):
-            trainer.strategy.precision_plugin = Precision()  # as `predict` will run the model
-        if data.splits.dev:
-            task.validation_prefix = "best_val"
-            metrics |= _score(trainer, task, data, "validate", ())
-            task.validation_prefix = "val"
-        if then_test and data.splits.test:
-            metrics |= _score(trainer, task, data, "test", analyses)
-    return Result(metrics, best if has_best else None, run.version)
+            getattr(trainer, stage)(self.task, datamodule=self.data, verbose=False)
+        return {name: float(value) for name, value in trainer.callback_metrics.items()}
 
+    def _log_facts(self) -> None:
+        network, data = self.task.network, self.data
+        facts = {
+            "parameters": sum(p.numel() for p in network.parameters() if p.requires_grad),
+            "vocabulary": len(network.vocabulary),
+            "device": self.trainer.strategy.root_device.type,
+            "data.fingerprint": data.fingerprint,
+        }
+        self.run.log_hyperparams(facts | {f"data.{k}_size": n for k, n in data.sizes().items()})
+        coverage = network.leaves.coverage
+        self.run.log_metrics({f"vectors/{k}_covered": share for k, share in coverage.items()})
+        self.describe()
 
-def evaluate(
-    trainer: Trainer,
-    task: Task,
-    data: Corpus,
-    stage: str,
-    analyses: Sequence[Callback],
-    describe: Callable[[RunLogger], None] | None = None,
-) -> Result:
-    """`validate` or `test`, as a run of its own."""
-    with _running(trainer, task, data, describe) as run:
-        return Result(_score(trainer, task, data, stage, analyses), None, run.version)
-
-
-def _score(
-    trainer: Any, task: Task, data: Corpus, stage: str, analyses: Sequence[Callback]
-) -> dict[str, float]:
-    if stage == "test" and not trainer.fast_dev_run:
-        trainer.callbacks.extend(analyses)  # only now, since every callback slows every step
-    with cluster.meeting_on_loopback(trainer):
-        getattr(trainer, stage)(task, datamodule=data, verbose=False)
-    return {name: float(value) for name, value in trainer.callback_metrics.items()}
-
-
-@contextmanager
-def _running(
-    trainer: Trainer, task: Task, data: Corpus, describe: Callable[[RunLogger], None] | None
-) -> Iterator[RunLogger]:
-    run, network, last = run_of(trainer), task.network, None
-    cluster.check_tasks(trainer)
-    try:
-        with run.held_open():
-            if trainer.is_global_zero:
-                facts = {
-                    "parameters": sum(p.numel() for p in network.parameters() if p.requires_grad),
-                    "vocabulary": len(network.vocabulary),
-                    "device": trainer.strategy.root_device.type,
-                    "data.fingerprint": data.fingerprint,
-                }
-                run.log_hyperparams(facts | {f"data.{k}_size": n for k, n in data.sizes().items()})
-                run.log_metrics(
-                    {f"vectors/{k}_covered": v for k, v in network.leaves.coverage.items()}
-                )
-                last = run_folder(run.run_id) / LAST
-                if describe is not None:
-                    describe(run)
-            yield run
-    except BaseException as error:
-        if (launcher := trainer.strategy.launcher) is not None:
-            # Or the other devices would wait for this one. Windows has no SIGKILL.
-            launcher.kill(getattr(signal, "SIGKILL", signal.SIGTERM))
-        if last is not None and last.exists() and "config" in task.provenance:
-            log.warning("To continue: sentitree fit --ckpt_path %s", last)
-        if isinstance(error, SystemExit) and isinstance(error.__context__, KeyboardInterrupt):
-            raise error.__context__ from None
-        if (cause := cluster.lost_process(error)) or type(error) is MisconfigurationException:
-            raise SentitreeError(cause or str(error)) from error
-        raise
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        trainer, last = self.trainer, None
+        cluster.check_tasks(trainer)
+        try:
+            with self.run.held_open():
+                if trainer.is_global_zero:
+                    self._log_facts()
+                    last = run_folder(self.run.run_id) / LAST
+                yield
+        except BaseException as error:
+            if (launcher := trainer.strategy.launcher) is not None:
+                # Or the other devices would wait for this one. Windows has no SIGKILL.
+                launcher.kill(getattr(signal, "SIGKILL", signal.SIGTERM))
+            if last is not None and last.exists() and "config" in self.task.provenance:
+                log.warning("To continue: sentitree fit --ckpt_path %s", last)
+            if isinstance(error, SystemExit) and isinstance(error.__context__, KeyboardInterrupt):
+                raise error.__context__ from None
+            if (cause := cluster.lost_process(error)) or type(error) is MisconfigurationException:
+                raise SentitreeError(cause or str(error)) from error
+            raise

@@ -1,5 +1,8 @@
 """The deep recursive network of Irsoy and Cardie (2014)."""
 
+from collections.abc import Iterable
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -52,10 +55,10 @@ class DeepRNNCell(Cell):
     def forward(self, children: Tensor) -> Tensor:
         left, right = (child.split(self.dim, 1) for child in children.chunk(2, 1))
         below, layers = left[0] + right[1] + self.bias, list[Tensor]()
-        for index, layer in enumerate(self.layers):
+        for index, layer in enumerate(cast(Iterable[nn.ParameterDict], self.layers)):
             below = self.lifts[index - 1](self.dropout(layers[-1])) if layers else below
             pair = torch.cat([left[2 + index], right[2 + index]], 1)
-            layers.append(torch.addmm(below, pair, layer.get_parameter("matrix")).relu())
+            layers.append(torch.addmm(below, pair, layer["matrix"]).relu())
         return torch.cat([*[torch.zeros_like(below)] * 2, *layers, layers[-1]], 1)
 
     def vector(self, states: Tensor) -> Tensor:

@@ -125,12 +125,14 @@ class TreeNetwork(Network):
         return Recursion(self.leaf_layer, self.cell.start, self.cell, of_nodes)
 
     def leaf_states(self, batch: TreeBatch) -> Tensor:
-        """`[leaves, width]`."""
-        return self.recursion(vectors_of).leaf_states(*self.leaves(batch))
+        """What the leaf layer makes of each leaf, before the cell's `start`."""
+        vectors, rows = self.leaves(batch)
+        states: Tensor = self.leaf_layer(vectors)
+        return states if rows is None else states.index_select(0, rows)
 
     def levels(self, batch: TreeBatch) -> list[Tensor]:
         """The states of the batch's own trees, level by level. Each depends on those before it."""
-        return by_level(self.cell, self.leaf_states(batch), batch)
+        return by_level(self.cell, self.cell.start(self.leaf_states(batch)), batch)
 
     def encode(self, batch: TreeBatch) -> tuple[TreeBatch, Tensor]:
         """The trees that the network reads, and their vectors `[nodes, dim]`."""

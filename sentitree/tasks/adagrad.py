@@ -51,26 +51,15 @@ class RowAdagrad(Optimizer):
         loss = None if closure is None else closure()
         for group in self.param_groups:
             for weight in group["params"]:
-                if (gradient := weight.grad) is not None:
-                    rows, values = (
-                        _distinct_rows(gradient) if gradient.is_sparse else (None, gradient)
-                    )
-                    is_suited = (
-                        self.is_compiled
-                        and weight.is_cpu
-                        and weight.dtype == torch.float32
-                        and weight.is_contiguous()
-                    )
-                    update = _compiled_update if is_suited else _update
-                    update(
-                        weight.detach(),
-                        self.state[weight]["sum"],
-                        values,
-                        rows,
-                        group["lr"],
-                        group["eps"],
-                    )
+                if weight.grad is not None:
+                    self._step_one(weight.detach(), self.state[weight]["sum"], weight.grad, group)
         return loss
+
+    def _step_one(self, weight: Tensor, total: Tensor, gradient: Tensor, group: Any) -> None:
+        rows, values = _distinct_rows(gradient) if gradient.is_sparse else (None, gradient)
+        is_suited = weight.is_cpu and weight.dtype == torch.float32 and weight.is_contiguous()
+        update = _compiled_update if self.is_compiled and is_suited else _update
+        update(weight, total, values, rows, group["lr"], group["eps"])
 
 
 def _update(

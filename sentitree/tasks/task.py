@@ -257,10 +257,8 @@ class Task(SelfContained):
     def report(self, prefix: str, metrics: Mapping[str, float]) -> None:
         """Log values on which all devices already agree. Their step is the epoch or, if there is
         validation within an epoch, the number of updates."""
-        named, trainer = (
-            {f"{prefix}/{name}": value for name, value in metrics.items()},
-            self.trainer,
-        )
+        named = {f"{prefix}/{name}": value for name, value in metrics.items()}
+        trainer = self.trainer
         fitting = trainer.state.fn == "fit"
         self.log_dict(named if fitting else named | {"step": 0.0}, logger=not fitting)
         if fitting and not trainer.sanity_checking:

@@ -150,10 +150,8 @@ class TreeBatch:
 
 def collate(trees: Sequence[Tree], words: NDArray[np.int64]) -> TreeBatch:
     """Batch trees whose words have the vocabulary indices `words`, `[leaves]`."""
-    sentences, table = (
-        [tree.words for tree in trees],
-        np.concatenate([tree.nodes for tree in trees]),
-    )
+    sentences = [tree.words for tree in trees]
+    table = np.concatenate([tree.nodes for tree in trees])
     lengths = np.fromiter(map(len, sentences), np.int64, len(trees))
     parts = {index: tree.parts for index, tree in enumerate(trees) if tree.parts}
     return TreeBatch(sentences, torch.from_numpy(words), table, lengths, 1 / len(trees), parts)
