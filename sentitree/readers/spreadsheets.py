@@ -20,7 +20,8 @@ def workbook_table(path: str | Path, layout: Layout) -> Table:
         try:
             book = python_calamine.load_workbook(io.BytesIO(stream.read()))
             grids = {
-                name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+                for name in book.sheet_names
             }
         except python_calamine.CalamineError as error:
             raise SentitreeError(f"{path}: cannot be read as a spreadsheet ({error})") from error
