@@ -289,7 +289,8 @@ def test_the_ui_compares_runs_in_a_browser(cli, browser):
         browser.goto(
             f'{address}/#/compare-runs?runs=[{ids}]&experiments=["{runs[0].info.experiment_id}"]'
         )
-        for text in ("width 7", "width 9", "model.cell.dim", "test/root_acc"):
+        # The table of metrics draws only the rows in view, which are the first by name.
+        for text in ("width 7", "width 9", "model.cell.dim", "best_val/root_acc"):
             browser.get_by_text(text, exact=True).first.wait_for(state="attached", timeout=90_000)
         query = f"path=config.yaml&run_uuid={runs[0].info.run_id}"
         assert "dim: 7" in browser.request.get(f"{address}/get-artifact?{query}").text()
