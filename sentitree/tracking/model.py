@@ -44,6 +44,7 @@ def log_model(folder: Path, run_id: str | None, trusted: Sequence[str] = ()) -> 
             code_paths=[str(code)],
             model_config={"trusted": list(trusted)},
             signature=ModelSignature(inputs=Schema([ColSpec("string")])),
+            input_example=["A warm, clever film."],
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in needed],
         )
         if find_run(client, run_id) is None:

@@ -3,6 +3,7 @@
 import importlib
 from typing import Any
 
+import pandas as pd
 from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel, PythonModelContext
 
@@ -15,8 +16,8 @@ class ServedModel(PythonModel):
             importlib.import_module(module)
         self._predictor = Predictor.load(context.artifacts["export"])
 
-    def predict(self, context: Any, model_input: Any, params: Any = None) -> Any:
-        """`model_input` is a data frame with one column of texts."""
+    def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> Any:
+        """`model_input` has one column of texts."""
         return self._predictor.predict(model_input.iloc[:, 0].tolist())
 
 
