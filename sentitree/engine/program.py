@@ -16,7 +16,6 @@ from torch import Tensor
 
 LANES = 16
 COLUMN_BITS = 24
-ZERO = 0  # the code of the first constant
 
 Codes = NDArray[np.int64]
 
