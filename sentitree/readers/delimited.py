@@ -108,18 +108,21 @@ def grid_table(
     columns = [n.strip() for n in header.cells] if header else [str(n + 1) for n in range(width)]
     size, top = len(columns), header.line if header else 0
 
+    def padded(cells: list[str]) -> list[str]:
+        return [*cells, *[""] * size][:size]
+
     def fitted(row: Row) -> Row:
         if "".join(row.cells[size:]).strip():
             cause = f"{len(row.cells)} fields, not {size}; quote text that holds the separator"
             raise located(source, row.line, cause)
-        return row._replace(cells=row.cells and [*row.cells, *[""] * size][:size])
+        return row._replace(cells=row.cells and padded(row.cells))
 
     titles = sum(row.line < top for row in sample)
     return Table(
         source,
         kind,
         columns,
-        [[*row.cells, *[""] * size][:size] for row in sample if row.line > top],
+        [padded(row.cells) for row in sample if row.line > top],
         (fitted(row) for row in rows if row.line > top),
         [f"{counted(titles, 'row')} above the header"] if titles else [],
     )
