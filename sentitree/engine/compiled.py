@@ -28,7 +28,14 @@ log = logging.getLogger(__name__)
 
 _WORK_PER_THREAD = 1_500_000  # multiplications; fewer take about as long as waking a thread
 _PACKAGE = Path(__file__).parent.parent
-_SOURCES = "engine/lanes", "engine/kernels", "engine/forest", "engine/program", "trees/tree"
+_SOURCES = (
+    "engine/lanes",
+    "engine/kernels",
+    "engine/forest",
+    "engine/program",
+    "trees/tree",
+    "trees/batch",
+)
 _NO_ROWS, _NO_POSITIONS = np.empty((0, 0), np.float32), np.empty(0, np.int64)
 
 
