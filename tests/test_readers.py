@@ -90,6 +90,12 @@ def test_an_unclosed_quote_in_a_tsv_swallows_no_rows():
     assert [label for _, label in read(content, "data.tsv")] == [label for _, label in ROWS]
 
 
+def test_a_first_stray_quote_far_down_a_tsv_is_text():
+    rows = ["good\tfine film"] * 300 + ['bad\t"Cut short', "bad\tdull", 'good\ta "gem" indeed']
+    read_back = read("\n".join(["label\ttext", *rows]), "data.tsv")
+    assert [" ".join(words) for words, _ in read_back[300:302]] == ["`` Cut short", "dull"]
+
+
 def test_jsonl_and_parquet():
     records = [{"id": i, "text": text, "label": label} for i, (text, label) in enumerate(ROWS)]
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), "data.parquet")

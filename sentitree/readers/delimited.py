@@ -71,13 +71,18 @@ def _rows(
     # Tabs and lone columns are often written without any quoting, so a quote may be just text.
     is_loose = separator in ("\t", _NO_SEPARATOR)
     taken: list[Line] = []
+    given_back: list[Line] = []
+
+    def remaining() -> Iterator[Line]:
+        while line := given_back.pop() if given_back else next(lines, None):
+            yield line
 
     def following() -> Iterator[str]:
-        for line in lines:
+        for line in remaining():
             taken.append(line)
             yield f"{line[1]}\n"
 
-    for taken[:] in zip(lines):
+    for taken[:] in zip(remaining()):
         number, text, _ = taken[0]
         cells = text.split(separator)
         if '"' in text and (quoting or not is_loose):
@@ -90,7 +95,10 @@ def _rows(
                 if strict and separator == "\t" and taken[1:] and "\t" in "".join(cells):
                     raise csv.Error("they enclose other rows")
             except csv.Error as error:
-                if taken[1:] or not is_loose:
+                if separator == "\t":  # the quote was text, and the lines after it are rows
+                    given_back += taken[:0:-1]
+                    del taken[1:]
+                elif taken[1:] or not is_loose:
                     cause = f"unbalanced quotes ({error}); double a quote inside quoted text"
                     raise located(source, number, cause) from error
             finally:
