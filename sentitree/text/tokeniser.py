@@ -4,6 +4,7 @@
 corpus draws its word boundaries.
 """
 
+import html
 import math
 import unicodedata
 from bisect import bisect_left
@@ -42,6 +43,13 @@ _PATTERNS = {
     ],
     "mr": [*_WHOLE, rf"{_LETTER}++(?:(?:[-/'’]++{_LETTER}++){_REPEATED})?", r"-{2,}|(?!\s)\X"],
 }
+_AUXILIARY = "is|are|was|were|do|does|did|has|have|had|could|would|should|ca|wo|ai"
+_PATTERNS["typed"] = [
+    rf"\b(?i:(?:{_AUXILIARY})(?=nt\b))",
+    r"\d{1,3}(?:\.\d)?(?=/\d{1,3}\b(?!/))",  # a rating such as 9/10 is three words
+    *_PATTERNS["penn"],
+]
+_ENTITY = regex.compile(r"&#?\w{1,10};")
 _TYPOGRAPHY = str.maketrans({"’": "'", "—": "--", "–": "--", "…": "..."})
 _SPELLINGS = {
     "penn": {
@@ -72,11 +80,15 @@ class Sentence(NamedTuple):
 
 
 class Tokeniser:
-    """`convention` is `penn` for SST (`ca n't`, `-LRB-`), or `mr` (`can't`, `(`)."""
+    """`convention` is `penn` for SST (`ca n't`, `-LRB-`), `mr` (`can't`, `(`), or `typed`.
+
+    `typed` is `penn`, but undoes HTML entities, reads `cant` as `ca n't` and any link as `http`,
+    and ends every sentence with punctuation. A period that it adds takes up no characters.
+    """
 
     def __init__(self, convention: str = "penn") -> None:
-        self._is_penn = convention == "penn"
-        self._spellings = _SPELLINGS[convention]
+        self._is_penn, self._is_typed = convention != "mr", convention == "typed"
+        self._spellings = _SPELLINGS["penn" if self._is_penn else "mr"]
         self._find = regex.compile("|".join(_PATTERNS[convention])).finditer
 
     def tokens(self, text: str) -> Sentence:
@@ -87,6 +99,7 @@ class Tokeniser:
 
     def sentences(self, text: str) -> list[Sentence]:
         """A sentence of more than `MAX_SENTENCE_WORDS` comes back in even pieces."""
+        text, places = _unescaped(text) if self._is_typed and "&" in text else (text, None)
         words, offsets = self.tokens(text)
         if not words:
             return []
@@ -98,11 +111,16 @@ class Tokeniser:
             while index < len(words) and not _opens_sentence(words[index]):
                 index += 1
             cuts.add(index)
+        if places is not None:
+            offsets = [(places[start], places[end]) for start, end in offsets]
         sentences = []
         for first, last in pairwise(sorted(cuts)):
-            pieces = math.ceil((last - first) / MAX_SENTENCE_WORDS)
-            bounds = (first + (last - first) * piece // pieces for piece in range(pieces + 1))
-            sentences += [Sentence(words[a:b], offsets[a:b]) for a, b in pairwise(bounds)]
+            own, spans = words[first:last], offsets[first:last]
+            if self._is_typed and own[-1][0] not in ".!?":
+                own, spans = [*own, "."], [*spans, (spans[-1][1], spans[-1][1])]
+            pieces = math.ceil(len(own) / MAX_SENTENCE_WORDS)
+            bounds = (len(own) * piece // pieces for piece in range(pieces + 1))
+            sentences += [Sentence(own[a:b], spans[a:b]) for a, b in pairwise(bounds)]
         return sentences
 
     def words(self, text: str) -> list[list[str]]:
@@ -111,7 +129,14 @@ class Tokeniser:
 
     def _spell(self, word: str, text: str, start: int) -> str:
         if word.isalnum() and word.isascii():
-            return word
+            is_negation = (
+                word in ("nt", "NT")
+                and self._is_typed
+                and text[max(0, start - 1) : start].isalpha()
+            )
+            return "n't" if is_negation else word
+        if self._is_typed and word.startswith(("http://", "https://", "www.")):
+            return "http"
         word = unicodedata.normalize("NFC", word).translate(_TYPOGRAPHY)
         if not self._is_penn:
             return self._spellings.get(word, word)
@@ -120,6 +145,22 @@ class Tokeniser:
                 return _OPENING_QUOTES[word]
             return "''" if word == '"' else word
         return self._spellings.get(word) or word.replace("/", "\\/").replace("*", "\\*")
+
+
+def _unescaped(text: str) -> tuple[str, list[int]]:
+    """The text without HTML entities, and where each of its characters, and its end, stood."""
+    places: list[int] = []
+    done = 0
+
+    def undo(entity: regex.Match[str]) -> str:
+        nonlocal done
+        if len(plain := html.unescape(entity[0])) != 1:
+            return str(entity[0])
+        places.extend(range(done, entity.start() + 1))
+        done = entity.end()
+        return plain
+
+    return _ENTITY.sub(undo, text), [*places, *range(done, len(text) + 1)]
 
 
 def _boundaries(text: str) -> Iterator[int]:
