@@ -30,6 +30,13 @@ def set_threads(count: int, for_torch: bool = True) -> None:
     torch.set_num_threads(count if for_torch else 1)
 
 
+def has_bfloat16(device: str) -> bool:
+    """Without instructions for it, a step takes many times as long as in single precision."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16"))
+
+
 def _full_precision(tensor: Tensor) -> AbstractContextManager[object]:
     """Rounding errors would pile up along a tree."""
     device = "cpu" if tensor.is_cpu else tensor.device.type
@@ -99,7 +106,10 @@ class Engine:
         is_suited = torch.is_grad_enabled() and (
             vectors.is_cpu or len(batch.level_sizes) <= MOST_LEVELS
         )
-        runner = self._runner(network, vectors, head, settings, True) if is_suited else None
+        answers = batch.given_answers.shape[1]
+        runner = (
+            self._runner(network, vectors, head, settings, True, answers) if is_suited else None
+        )
         if runner is not None:
             try:
                 with _full_precision(vectors):
@@ -168,16 +178,22 @@ class Engine:
         return self._runner(network, vectors, head, (), False) if is_suited else None
 
     def _runner(
-        self, network: Any, vectors: Tensor, head: Head, settings: Any, trains: bool
+        self,
+        network: Any,
+        vectors: Tensor,
+        head: Head,
+        settings: Any,
+        trains: bool,
+        answers: int = 0,
     ) -> Any:
         """A runner stands for the modules as they were, so any change to them gets another."""
         if self.is_eager:
             return None
         if self._watch is None or self._watch.current_version() != self._watch.version:
             self._watch = Watch(network)
-        if (key := (self._watch.version, head, settings, trains)) not in self._runners:
+        if (key := (self._watch.version, head, settings, trains, answers)) not in self._runners:
             recursion = network.recursion(head, *settings)
-            built = self._build(network, recursion, vectors, self._watch, trains)
+            built = self._build(network, recursion, vectors, self._watch, trains, answers)
             self._runners[key] = built, self._watch
         runner, _ = self._runners[key]
         if trains and isinstance(runner, str):
@@ -187,7 +203,13 @@ class Engine:
         return None if isinstance(runner, str) else runner
 
     def _build(
-        self, network: Any, recursion: Recursion, vectors: Tensor, watch: Watch, trains: bool
+        self,
+        network: Any,
+        recursion: Recursion,
+        vectors: Tensor,
+        watch: Watch,
+        trains: bool,
+        answers: int,
     ) -> Any:
         """A runner, or why there is none."""
         if len(self._runners) >= _MOST_VERSIONS:
@@ -204,7 +226,9 @@ class Engine:
 
         try:
             with _full_precision(vectors):
-                return Machine(recursion, vectors.shape[1], watch.weights if trains else None)
+                return Machine(
+                    recursion, vectors.shape[1], watch.weights if trains else None, answers
+                )
         except NotCompilableError as error:
             return str(error)
         except OSError as error:

@@ -95,16 +95,21 @@ class Machine:
 
     Args:
         weights: Those to give gradients for, or None for evaluation.
+        answers: How many columns the batches' `answers` have.
     """
 
-    def __init__(self, model: Recursion, word_dim: int, weights: Sequence[Tensor] | None) -> None:
+    def __init__(
+        self, model: Recursion, word_dim: int, weights: Sequence[Tensor] | None, answers: int = 0
+    ) -> None:
+        num_facts = NUM_FACTS + answers
+
         def of_nodes(x: Tensor) -> Tensor:
-            return model.head(x[:, :-NUM_FACTS], x[:, -NUM_FACTS:].detach())
+            return model.head(x[:, :-num_facts], x[:, -num_facts:].detach())
 
         words = traced(model.words, [word_dim], weights)
         leaves = traced(model.leaves, [words.width], weights)
         parents = traced(model.checked_parents, [leaves.width] * 2, weights)
-        head = traced(of_nodes, [leaves.width + NUM_FACTS], weights)
+        head = traced(of_nodes, [leaves.width + num_facts], weights)
         traces = words, leaves, parents, head
         layouts = [trace.program.lay_out() for trace in traces]
 
@@ -115,7 +120,7 @@ class Machine:
         shared, sums = (np.append(0, facts[:, SIZES + area].cumsum()) for area in (SHARED, SUMS))
         self._shared = torch.zeros(shared[-1] + LANES)
         self._sums_size = sums[-1] + LANES
-        self._widths = np.array([word_dim, words.width, leaves.width + NUM_FACTS, head.width])
+        self._widths = np.array([word_dim, words.width, leaves.width + num_facts, head.width])
         reaches = 0, layouts[0].reach, max(layouts[1].reach, layouts[2].reach), layouts[3].reach
         strides = np.array([padded(width) for width in np.maximum(self._widths, reaches)])
         self._machine = code, facts, self._shared.data_ptr() // 4 + shared, self._widths, strides
@@ -126,7 +131,7 @@ class Machine:
         self._sums: list[tuple[int, int, Any]] = []
         for stage, trace in enumerate(traces):
             self._connect(trace.program, layouts[stage], shared[stage], sums[stage])
-        self._weights = weights or ()
+        self._weights, self._answers = weights or (), answers
         self._shares_of_gradients = [
             [part for trace in traces for part in trace.gradients[i : i + 1] if part is not None]
             for i in range(len(self._weights))
@@ -214,7 +219,9 @@ class Machine:
             raise SentitreeError(
                 "the leaves must return a vector, or the row of one, for each leaf"
             )
-        trees, seed = (batch.table, batch.sentence_lengths, of_leaves, positions), self._prepare()
+        answers = np.ascontiguousarray(batch.given_answers[:, : self._answers], np.float32)
+        trees = batch.table, batch.sentence_lengths, of_leaves, positions, answers
+        seed = self._prepare()
 
         def work(share: int) -> None:
             of_words, *rest = results[share]

@@ -14,7 +14,8 @@ WORDS, LEAVES, PARENTS, HEAD = range(4)
 _NODES_AT_ONCE = 2048  # enough for wide levels, and few enough to stay in the cache
 _PAIRS_AT_ONCE = 384
 _MACHINE = "Tuple((i8[:, :, ::1], i8[:, ::1], i8[::1], i8[::1], i8[::1]))"
-_BATCH, _WORDS = "Tuple((i4[:, ::1], i8[::1], i8[::1], i8[::1]))", "UniTuple(f4[:, ::1], 2)"
+_BATCH = "Tuple((i4[:, ::1], i8[::1], i8[::1], i8[::1], f4[:, ::1]))"
+_WORDS = "UniTuple(f4[:, ::1], 2)"
 _RESULTS = "Tuple((f4[:, ::1], f8[::1], f4[::1], f8))"
 
 
@@ -63,7 +64,7 @@ def _sorted_by_level(table: Any, lengths: Any) -> Any:
 @compiled
 def _some_trees(machine: Any, trees: Any, words: Any, results: Any, seen: Any, seed: Any) -> None:
     code, facts, shared, widths, strides = machine
-    table, lengths, rows, positions = trees
+    table, lengths, rows, positions, answers = trees
     vectors, of_vectors = words
     outputs, totals, sums, weight = results
     place, level_ends, children, root = _sorted_by_level(table, lengths)
@@ -107,9 +108,11 @@ def _some_trees(machine: Any, trees: Any, words: Any, results: Any, seen: Any, s
     for level in range(1, len(level_ends)):
         step(PARENTS, UP, level_ends[level - 1], level_ends[level])
     for node in range(nodes):  # as `TreeBatch.facts` has them
-        known = starts[2] + place[node] * strides[2] + widths[2] - NUM_FACTS
+        known = starts[2] + place[node] * strides[2] + widths[2] - NUM_FACTS - answers.shape[1]
         memory[known], memory[known + 1] = table[node, LABEL], table[root[node], LABEL]
         memory[known + 2], memory[known + 3] = table[node, LEVEL], node == root[node]
+        for j in range(answers.shape[1]):
+            memory[known + NUM_FACTS + j] = answers[node, j]
     step(HEAD, UP, 0, nodes)
     for node in range(nodes):
         result = starts[3] + place[node] * strides[3]
@@ -147,13 +150,13 @@ def trees(
     Args:
         machine: All four programs' code, each one's facts and shared area, and the width and stride
             of each table.
-        batch: The table of nodes, the trees' lengths, each leaf's row of the vectors, and each
-            node's row of the outputs.
+        batch: The table of nodes, the trees' lengths, each leaf's row of the vectors, each
+            node's row of the outputs, and its further facts.
         words: The vectors, and their gradient to add to.
         results: The head's outputs and their totals, the sums for the weights' gradients, and what
             the first output's gradient is. Any that is empty is not wanted.
     """
-    table, lengths, rows, positions = batch
+    table, lengths, rows, positions, answers = batch
     seen, state = np.full(len(words[0]), -1), np.full(1, seed + (share << 40), np.uint64)
     low, high = len(table) * share // shares, len(table) * (share + 1) // shares
     most = (high - low) // -(-(high - low + 1) // _NODES_AT_ONCE) + 1
@@ -171,6 +174,7 @@ def trees(
                 lengths[first_tree:tree],
                 rows[first_leaf:leaf],
                 positions[first_node:node],
+                answers[first_node:node],
             )
             _some_trees(machine, some, words, results, seen, state)
 

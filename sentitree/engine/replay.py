@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from sentitree.engine.eager import Recursion, in_one_table
 from sentitree.trees import TreeBatch
-from sentitree.trees.batch import NUM_FACTS
 
 MOST_LEVELS = 128
 _LEVELS_PER_GRAPH = 4
@@ -25,10 +24,10 @@ class _Work(nn.Module):
         self.network, self._recursion, self._room = network, recursion, room
 
     def forward(self, vectors: Tensor, table: Tensor) -> Tensor:
-        recursion, (children, facts, is_real) = self._recursion, table.split([2, NUM_FACTS, 1], 1)
+        recursion, (children, facts, is_real) = self._recursion, table.tensor_split([2, -1], 1)
         leaves = recursion.leaf_states(vectors, None)
         states = in_one_table(
-            recursion.checked_parents, leaves, children[len(leaves) :], self._room
+            recursion.checked_parents, leaves, children[len(leaves) :].long(), self._room
         )
         return (recursion.head(states, facts.to(states.dtype)) * is_real).sum(0)
 
@@ -106,12 +105,13 @@ class Replays:
         return graph.totals.clone(), [of_vectors, *of_weights]
 
 
-def _padded(batch: TreeBatch, room: NDArray[np.int64]) -> NDArray[np.int64]:
-    """For each row, its children, its facts and whether it is real. Spare rows read leaf 0."""
+def _padded(batch: TreeBatch, room: NDArray[np.int64]) -> NDArray[np.float32]:
+    """For each row, its children, its facts and whether it is real. Spare rows read leaf 0.
+    Single precision holds the numbers of 16 million rows exactly."""
     sizes = np.array(batch.level_sizes)
     shifts = (room.cumsum() - room)[: len(sizes)] - (sizes.cumsum() - sizes)
     place = np.arange(len(batch.table)) + shifts.repeat(sizes)
-    table = np.zeros((room.sum(), 3 + NUM_FACTS), np.int64)
+    table = np.zeros((room.sum(), 3 + batch.host_facts.shape[1]), np.float32)
     table[place[sizes[0] :], :2] = place[batch.host_children]
     table[place, 2:-1], table[place, -1] = batch.host_facts, 1
     return table

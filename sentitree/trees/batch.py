@@ -29,6 +29,7 @@ class TreeBatch:
         weight: What this batch's summed loss is multiplied by. Zero marks a filler batch on a
             device whose share of the data is empty.
         parts: By its index, the `parts` of each tree that has any.
+        answers: For each row of `table`, a teacher's probabilities; all zero where it gave none.
     """
 
     sentences: Sequence[Sequence[str]]
@@ -37,6 +38,7 @@ class TreeBatch:
     sentence_lengths: NDArray[np.int64]
     weight: float = 1.0
     parts: Mapping[int, Sequence[Tree]] = field(default_factory=dict)
+    answers: NDArray[np.float32] | None = None
 
     @property
     def num_leaves(self) -> int:
@@ -45,6 +47,11 @@ class TreeBatch:
     @property
     def num_trees(self) -> int:
         return len(self.sentences)
+
+    @property
+    def given_answers(self) -> NDArray[np.float32]:
+        """`answers`, or else a table without columns."""
+        return np.empty((len(self.table), 0), np.float32) if self.answers is None else self.answers
 
     @cached_property
     def level_sizes(self) -> list[int]:
@@ -78,7 +85,7 @@ class TreeBatch:
         )
 
     @cached_property
-    def host_facts(self) -> NDArray[np.int64]:
+    def host_facts(self) -> NDArray[np.float32]:
         table, root = self.table, self.root_rows.repeat(2 * self.sentence_lengths - 1)
         columns = (
             table[:, LABEL],
@@ -86,7 +93,8 @@ class TreeBatch:
             table[:, LEVEL],
             root == np.arange(len(table)),
         )
-        return np.stack(columns, 1).take(self.order, 0)
+        known = np.stack(columns, 1, dtype=np.float32)
+        return np.hstack([known, self.given_answers]).take(self.order, 0)
 
     @cached_property
     def children(self) -> Tensor:
@@ -95,8 +103,9 @@ class TreeBatch:
 
     @cached_property
     def facts(self) -> Tensor:
-        """`[nodes, 4]`: a node's label, its root's label, its level, and whether it is a root."""
-        return self._tensor(self.host_facts)
+        """`[nodes, 4]`: a node's label, its root's label, its level, and whether it is a root.
+        Any `answers` follow as further columns."""
+        return torch.from_numpy(self.host_facts).to(self.words.device)
 
     @cached_property
     def labels(self) -> Tensor:
