@@ -7,6 +7,7 @@ from sentitree.models.leaves import (
     ContextualLeaves,
     Leaves,
     OffsetTable,
+    PieceBag,
     PieceTable,
     WordTable,
 )
@@ -25,6 +26,7 @@ __all__ = [
     "Leaves",
     "Network",
     "OffsetTable",
+    "PieceBag",
     "PieceTable",
     "RN3Cell",
     "RNNCell",

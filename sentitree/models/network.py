@@ -44,6 +44,7 @@ class Network(Component):
         combination: How a text of several sentences is judged: as one `tree` over all of them, or
             by their `mean`.
         seen: For its train and dev split, the keys by which it knows those texts again.
+        temperature: What its logits are divided by, outside training, to calibrate them.
     """
 
     builds_trees = False
@@ -58,6 +59,7 @@ class Network(Component):
         self.parser: str | None = None
         self.combination: Literal["tree", "mean"] = "mean"
         self.seen: dict[str, str] = {}
+        self.temperature = 1.0
 
     @property
     def is_built(self) -> bool:
@@ -71,6 +73,8 @@ class Network(Component):
         self, sentences: Sentences, labels: Sequence[str], start: "Network | None" = None
     ) -> None:
         """Prepare to train on `sentences`, with as many of `start`'s weights as fit."""
+        if start is not None:
+            self.leaves.inherit(start.leaves)
         vectors = start.word_vectors() if start else None
         self.vocabulary = self.leaves.initialise(sentences, self.dim, vectors)
         self.labels = tuple(labels)
@@ -145,7 +149,8 @@ class TreeNetwork(Network):
 
     def forward(self, batch: TreeBatch) -> Scores:
         batch, vectors = self.encode(batch)
-        return Scores(batch, vectors, self.classify(vectors))
+        logits = self.classify(vectors)
+        return Scores(batch, vectors, logits if self.training else logits / self.temperature)
 
 
 def vectors_of(network: TreeNetwork, states: Tensor, facts: Tensor) -> Tensor:

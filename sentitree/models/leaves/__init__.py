@@ -1,5 +1,6 @@
 """Where word vectors come from. Any of these goes under any cell."""
 
+from sentitree.models.leaves.bag import PieceBag
 from sentitree.models.leaves.base import Leaves, Sentences, frozen
 from sentitree.models.leaves.contextual import ContextualLeaves
 from sentitree.models.leaves.pieces import PieceTable
@@ -10,6 +11,7 @@ __all__ = [
     "ContextualLeaves",
     "Leaves",
     "OffsetTable",
+    "PieceBag",
     "PieceTable",
     "Sentences",
     "WordTable",

@@ -24,7 +24,11 @@ class Leaves(Component):
     Attributes:
         assets: JSON values that `allocate` needs to make the same shapes again. `dim` is one.
         coverage: The share of training words and tokens that have a pretrained vector.
+        reads_context: Whether a word's vector may depend on the words around it.
+        knows_every_word: Whether a word outside the vocabulary is as good as one inside.
     """
+
+    reads_context, knows_every_word = True, False
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,6 +38,9 @@ class Leaves(Component):
     @property
     def dim(self) -> int:
         return int(self.assets["dim"])
+
+    def inherit(self, other: "Leaves") -> None:
+        """Called before `initialise` with a starting model's leaves, to take more than vectors."""
 
     def initialise(
         self, sentences: Sentences, dim: int, vectors: WordVectors | None = None

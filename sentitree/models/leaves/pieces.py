@@ -16,6 +16,38 @@ from sentitree.text.vocabulary import UNKNOWN, Vocabulary, as_written
 from sentitree.trees import TreeBatch
 
 
+def piece_tokeniser(stored: str) -> Tokenizer:
+    tokeniser = Tokenizer.from_str(stored)
+    tokeniser.no_padding()
+    tokeniser.encode_special_tokens = True  # a user's "<s>" is text
+    return tokeniser
+
+
+def _split(tokeniser: Tokenizer, words: Sequence[str]) -> list[list[int]]:
+    """Each word's pieces, as they are in the middle of a sentence."""
+    return [tokeniser.encode(f" {as_written(w)}", add_special_tokens=False).ids for w in words]
+
+
+def piece_vectors(
+    name: str, words: Sequence[str], dim: int | None, whiten: float
+) -> tuple[str, Tensor]:
+    """An encoder's tokeniser, as it is stored, and its input embeddings `[pieces, dim]`."""
+    from sentitree.text.encoders import load_encoder
+
+    encoder, tokeniser = load_encoder(name)
+    stored = tokeniser.backend_tokenizer.to_str()
+    embeddings = WordVectors([], encoder.get_input_embeddings().weight.detach())
+    # Most pieces belong to code or other scripts, so the axes are those of the ones in use.
+    used = torch.tensor(sorted(set(chain.from_iterable(_split(piece_tokeniser(stored), words)))))
+    return stored, embeddings.centred(used).reduced(dim, used).evened(whiten).values
+
+
+def unit_sums(pieces: Tensor, ids: Tensor, ends: Tensor) -> Tensor:
+    """`[words, dim]`, all of one length. Word i has the pieces `ids[ends[i] : ends[i + 1]]`."""
+    sums = functional.embedding_bag(ids, pieces, ends, mode="sum", include_last_offset=True)
+    return functional.normalize(sums) * GLOVE_SCALE * pieces.shape[1] ** 0.5
+
+
 class PieceTable(OffsetTable):
     """A word is the sum of its pieces' input embeddings, at a fixed length, plus a learned offset.
 
@@ -47,18 +79,13 @@ class PieceTable(OffsetTable):
     def initialise(
         self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
     ) -> Vocabulary:
-        from sentitree.text.encoders import load_encoder
-
-        encoder, tokeniser = load_encoder(self.name)
-        embeddings = WordVectors([], encoder.get_input_embeddings().weight.detach())
         vocabulary = Vocabulary.count(sentences, self.lowercase)
-        count, width = embeddings.values.shape
-        assets = {"dim": min(self.wanted_dim or width, width), "pieces": count}
-        self.allocate(vocabulary, assets | {"tokeniser": tokeniser.backend_tokenizer.to_str()})
-        # Most pieces belong to code or other scripts, so the axes are those of the ones in use.
-        used = torch.tensor(sorted(set(chain.from_iterable(self._split(vocabulary.words)))))
-        pieces = embeddings.centred(used).reduced(self.dim, used).evened(self.whiten or 0.0)
-        self.pieces.data = pieces.values
+        tokeniser, pieces = piece_vectors(
+            self.name, vocabulary.words, self.wanted_dim, self.whiten or 0.0
+        )
+        count, width = pieces.shape
+        self.allocate(vocabulary, {"dim": width, "pieces": count, "tokeniser": tokeniser})
+        self.pieces.data = pieces
         self.table.data.zero_()
         self.fixed.data = self._spelled(["", *vocabulary.words])
         if vectors is not None and vectors.values.shape[1] == self.dim:
@@ -72,9 +99,7 @@ class PieceTable(OffsetTable):
         super().allocate(vocabulary, assets)
         self.pieces = frozen(torch.empty(assets["pieces"], self.dim))
         self._normalise = vocabulary.normalise
-        self._tokeniser = Tokenizer.from_str(assets["tokeniser"])
-        self._tokeniser.no_padding()
-        self._tokeniser.encode_special_tokens = True  # a user's "<s>" is text
+        self._tokeniser = piece_tokeniser(assets["tokeniser"])
 
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
         vectors, rows = super().forward(batch)
@@ -87,19 +112,11 @@ class PieceTable(OffsetTable):
         rows[unknown] = len(vectors) + torch.arange(len(unknown), device=rows.device)
         return torch.cat([vectors, spelled]), rows
 
-    def _split(self, words: Sequence[str]) -> list[list[int]]:
-        """Each word's pieces, as they are in the middle of a sentence."""
-        encode = self._tokeniser.encode
-        return [encode(f" {as_written(word)}", add_special_tokens=False).ids for word in words]
-
     def _spelled(self, words: Sequence[str]) -> Tensor:
         """`[words, dim]`."""
-        split = self._split(words)
+        split = _split(self._tokeniser, words)
         ids, ends = (
             torch.tensor(list(values), dtype=torch.long, device=self.pieces.device)
             for values in (chain.from_iterable(split), accumulate(map(len, split), initial=0))
         )
-        sums = functional.embedding_bag(
-            ids, self.pieces, ends, mode="sum", include_last_offset=True
-        )
-        return functional.normalize(sums) * GLOVE_SCALE * self.dim**0.5
+        return unit_sums(self.pieces, ids, ends)

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 ENCODER_PREFIX = "hf:"
 
 
-def _distinct(words: Tensor, bound: int) -> tuple[Tensor, Tensor]:
+def distinct(words: Tensor, bound: int) -> tuple[Tensor, Tensor]:
     """`torch.unique` with its inverse, for integers below `bound`. A CPU is spared the sort."""
     if not words.is_cpu:
         return words.unique(return_inverse=True)
@@ -50,6 +50,7 @@ class WordTable(Leaves):
         min_count: Rarer training words are unknown, unless they have a pretrained vector.
     """
 
+    reads_context = False
     rarity: Tensor
 
     def __init__(
@@ -120,7 +121,7 @@ class WordTable(Leaves):
         self.register_buffer("rarity", rarity, persistent=False)
 
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
-        words, rows = _distinct(self._with_unknowns(batch.words), self._num_words)
+        words, rows = distinct(self._with_unknowns(batch.words), self._num_words)
         return self.dropout(self.look_up(words)), rows
 
     def look_up(self, words: Tensor) -> Tensor:
@@ -208,6 +209,7 @@ class OffsetTable(WordTable):
 class BigramTable(WordTable):
     """Adds to each word a learned vector for the pair that it forms with the word before it."""
 
+    reads_context = True
     pair_keys: Tensor
 
     def initialise(

@@ -1,0 +1,137 @@
+"""Words as sums of learned pieces, for text as people type it."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import Any
+
+import numpy as np
+import regex
+import torch
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+from torch import Tensor, nn
+from torch.nn import functional
+
+from sentitree.models.leaves.base import Leaves, Sentences
+from sentitree.models.leaves.pieces import piece_tokeniser, piece_vectors, unit_sums
+from sentitree.models.leaves.tables import WordTable, distinct
+from sentitree.text.vectors import GLOVE_SCALE, WordVectors
+from sentitree.text.vocabulary import Vocabulary, as_written
+from sentitree.trees import TreeBatch
+
+_STRETCHED = regex.compile(r"(\p{L})\1{2,}")
+_PICTURE = regex.compile(r"\p{Extended_Pictographic}")
+_NEW_PIECES = 8000
+_REMEMBERED_WORDS = 200_000
+
+
+class PieceBag(WordTable):
+    """A word is the sum of its pieces, at a fixed length. The pieces are what is learned, so the
+    size does not grow with the corpus, and what one word learns carries over to its misspellings.
+
+    Letter case and stretched letters are ignored, and an emoji also has the pieces of its name.
+
+    Args:
+        name: An encoder whose input embeddings the pieces start as. Otherwise they come from the
+            starting model's `PieceBag`, or are found in the training text and start at random.
+        dim: Width. Wider pieces are cut to it by PCA.
+        whiten: Spreads an encoder's information evenly over the components, from 0 to 1.
+        tune: Whether training changes the pieces.
+        dropout: On the vectors' components.
+        min_count: Rarer words are not listed in the saved vocabulary. They still have a vector.
+    """
+
+    knows_every_word = True
+
+    def __init__(
+        self,
+        name: str | None = None,
+        dim: int | None = None,
+        whiten: float = 0.3,
+        tune: bool = True,
+        dropout: float = 0.0,
+        min_count: int = 1,
+    ) -> None:
+        super().__init__(dim, whiten=whiten, tune=tune, dropout=dropout, min_count=min_count)
+        self.name = name
+        self._inherited: tuple[str, Tensor] | None = None
+
+    def inherit(self, other: Leaves) -> None:
+        if isinstance(other, PieceBag):
+            self._inherited = other.assets["tokeniser"], other.table.detach().clone()
+
+    def initialise(
+        self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
+    ) -> Vocabulary:
+        vocabulary = Vocabulary.count(sentences, min_count=self.min_count)
+        if self.name is not None:
+            tokeniser, pieces = piece_vectors(
+                self.name, vocabulary.words, self.wanted_dim, self.whiten or 0.0
+            )
+            pieces *= GLOVE_SCALE / pieces.square().mean().sqrt()
+        elif self._inherited is not None:
+            tokeniser, pieces = self._inherited
+            pieces, self._inherited = WordVectors([], pieces).reduced(self.wanted_dim).values, None
+        else:
+            found = _found_in(vocabulary)
+            tokeniser = found.to_str()
+            pieces = GLOVE_SCALE * torch.randn(found.get_vocab_size(), self.wanted_dim or dim)
+        count, width = pieces.shape
+        self.allocate(vocabulary, {"dim": width, "pieces": count, "tokeniser": tokeniser})
+        self.table.data = pieces
+        return vocabulary
+
+    def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
+        self.assets, self._words = assets, ["", *vocabulary.words]
+        self.table = nn.Parameter(torch.empty(assets["pieces"], self.dim), requires_grad=self.tune)
+        self._tokeniser = piece_tokeniser(assets["tokeniser"])
+        self._known: dict[str, list[int]] = {}
+
+    def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
+        words = list(chain.from_iterable(batch.sentences))
+        row_of = {word: row for row, word in enumerate(dict.fromkeys(words))}
+        rows = np.fromiter(map(row_of.__getitem__, words), np.int64, len(words))
+        vectors = self.dropout(self._spelled(list(row_of)))
+        return vectors, torch.from_numpy(rows).to(vectors.device)
+
+    def look_up(self, words: Tensor) -> Tensor:
+        return self._spelled([self._words[index] for index in words.tolist()])
+
+    def _spelled(self, words: Sequence[str]) -> Tensor:
+        """`[words, dim]`."""
+        if len(known := self._known) > _REMEMBERED_WORDS:
+            known = self._known = {}
+        split = [known.get(word) or known.setdefault(word, self._pieces(word)) for word in words]
+        ids, ends = (
+            torch.from_numpy(np.fromiter(values, np.int64)).to(self.table.device)
+            for values in (chain.from_iterable(split), accumulate(map(len, split), initial=0))
+        )
+        if not torch.is_grad_enabled():
+            return unit_sums(self.table, ids, ends)
+        used, ids = distinct(ids, len(self.table))
+        return unit_sums(functional.embedding(used, self.table, sparse=self.sparse), ids, ends)
+
+    def _pieces(self, word: str) -> list[int]:
+        """Of the spelling that needs the fewest. Many a name is one piece only with its capital."""
+        word = unicodedata.normalize("NFKC", as_written(word)).lower()
+        if len(best := self._encode(word)) > 1:
+            forms = _STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word), word.capitalize()
+            best = min(best, *(self._encode(form) for form in forms if form != word), best, key=len)
+        if not word.isascii() and (picture := _PICTURE.search(word)):
+            best = self._encode(picture[0]) + self._encode(unicodedata.name(picture[0], "").lower())
+        return best
+
+    def _encode(self, text: str) -> list[int]:
+        return self._tokeniser.encode(f" {text}", add_special_tokens=False).ids
+
+
+def _found_in(vocabulary: Vocabulary) -> Tokenizer:
+    tokeniser = Tokenizer(models.BPE())
+    tokeniser.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(
+        vocab_size=_NEW_PIECES, initial_alphabet=alphabet, show_progress=False
+    )
+    counted = zip(vocabulary.words, vocabulary.counts, strict=True)
+    tokeniser.train_from_iterator((f" {word}" * count for word, count in counted), trainer)
+    return tokeniser
