@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 FIVE_CLASSES = ("very negative", "negative", "neutral", "positive", "very positive")
+THREE_CLASSES = ("negative", "neutral", "positive")
 TWO_CLASSES = ("negative", "positive")
 MAX_CLASSES = 200
 

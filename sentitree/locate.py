@@ -5,12 +5,13 @@ import re
 from pathlib import Path
 
 from sentitree.errors import SentitreeError
+from sentitree.inference.saved import named
 from sentitree.places import BEST, LAST, run_folder, store_folder, uses_local_store
 
 
 def locate(model: str | os.PathLike[str]) -> Path:
-    """A path as it is, the store's only file of that name, or the best checkpoint of a run id."""
-    path = Path(model).expanduser()
+    """A path, `bundled`, the store's only file of that name, or a run id's best checkpoint."""
+    path = named(model)
     if path.exists():
         return path
     if str(model) in (BEST, LAST) and (found := list(store_folder().glob(f"*/{model}"))):
@@ -20,11 +21,9 @@ def locate(model: str | os.PathLike[str]) -> Path:
         raise SentitreeError(f"{len(found)} runs have a {model}; the latest is {latest}")
     if not re.fullmatch(r"[0-9a-f]{32}", str(model)):
         raise SentitreeError(f"{model}: no such checkpoint, exported folder or run id")
-    best = run_folder(str(model)) / BEST
-    if not best.exists():
-        if uses_local_store():
-            raise SentitreeError(f"run {model} has no checkpoint in {store_folder()}")
-        from sentitree.tracking.store import download
+    if uses_local_store():
+        raise SentitreeError(f"run {model} has no checkpoint in {store_folder()}")
+    from sentitree.tracking.store import download
 
-        download(str(model), BEST, best)
+    download(str(model), BEST, best := run_folder(str(model)) / BEST)
     return best

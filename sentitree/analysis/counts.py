@@ -39,6 +39,11 @@ class Tally(NamedTuple):
             if table.any()
         }
 
+    def mean_recall(self) -> float:
+        """Of the roots, over the classes that occur."""
+        confusion = self.sentences.sum(0)
+        return float(precision_recall_f1(confusion)[confusion.any(1), 1].mean())
+
     def details(self) -> dict[str, float]:
         """What it takes to judge the roots' accuracy. Classes go by their index."""
         confusion = self.sentences.sum(0)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sentitree.models import Scores, TreeNetwork
 from sentitree.trees import Tree, TreeBatch
-from sentitree.trees.texts import joined
+from sentitree.trees.texts import by_part, joined
 
 _WORDS_PER_BATCH = 4000
 
@@ -37,16 +37,26 @@ class ScoredText(NamedTuple):
 
 def score_texts(network: TreeNetwork, texts: Sequence[Sequence[Tree]]) -> list[ScoredText]:
     """Each text is given as the trees of its sentences, and judged by `network.combination`."""
-    every = iter(score_trees(network, _batches(network, list(chain.from_iterable(texts)))))
-    as_tree = [text for text in texts if text[1:] and network.combination == "tree"]
-    wholes = iter(score_trees(network, _batches(network, joined(as_tree))))
+
+    def score(trees: Sequence[Tree]) -> Iterator[ScoredTree]:
+        return iter(score_trees(network, batches_of(network, trees)))
+
+    is_tree = network.combination == "tree"
+    if is_tree and not (network.leaves.reads_context or network.builds_trees):
+        # A sentence is then the same within its text as alone, so one pass gives both.
+        return [
+            ScoredText([*map(ScoredTree, text, by_part(text, values))], values[-1])
+            for text, (_, values) in zip(texts, score(joined(texts)), strict=True)
+        ]
+    every = score(list(chain.from_iterable(texts)))
+    wholes = score(joined([text for text in texts if text[1:] and is_tree]))
     scored = []
     for text in texts:
         sentences = list(islice(every, len(text)))
         roots = [sentence.probabilities[-1] for sentence in sentences]
         if len(text) == 1:
             overall = roots[0]
-        elif network.combination == "tree":
+        elif is_tree:
             overall = next(wholes).probabilities[-1]
         else:
             overall = np.average(roots, 0, [len(tree.words) for tree in text]).astype(np.float32)
@@ -80,12 +90,12 @@ def score_trees(network: TreeNetwork, batches: Iterable[TreeBatch]) -> list[Scor
 @torch.inference_mode()
 def node_vectors(network: TreeNetwork, trees: Sequence[Tree]) -> NDArray[np.float32]:
     """`[nodes, dim]`, tree after tree."""
-    encoded = map(network.encode, _batches(network, trees))
+    encoded = map(network.encode, batches_of(network, trees))
     parts = [batch.tree_by_tree(vectors) for batch, vectors in encoded]
     return np.concatenate([np.empty((0, network.dim), np.float32), *parts])
 
 
-def _batches(network: TreeNetwork, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
+def batches_of(network: TreeNetwork, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
     firsts = np.cumsum([0, *(len(tree.words) for tree in trees)])[:-1]
     cuts = [*np.flatnonzero(np.diff(firsts // _WORDS_PER_BATCH, prepend=-1)), len(trees)]
     return (network.collate(trees[a:b]) for a, b in pairwise(cuts))

@@ -1,6 +1,7 @@
 """The few lines that end a run."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from sentitree.experiments.training import Result
 from sentitree.places import printable_uri, uses_local_store
@@ -21,16 +22,8 @@ def print_summary(
     metrics, checkpoint, run_id = result
     print(f"{printable(name)}: done in {seconds:.0f} s")
     for prefix, split in _SPLITS.items():
-        scores = [
-            f"{name} {100 * metrics[key]:.1f}"
-            for measure, name in _MEASURES.items()
-            if (key := f"{prefix}/{measure}") in metrics
-        ]
-        if scores:
-            print(f"  {split:<10}  {'   '.join(scores)}")
-        if f"{prefix}/rows" in metrics:
-            for line in _details(metrics, prefix, labels):
-                print(f"  {'':<10}  {line}")
+        for heading, line in _lines(metrics, prefix, split, labels):
+            print(f"  {heading:<10}  {line}")
     if checkpoint is not None:
         print(f"  checkpoint  {checkpoint} (epoch {metrics['best_epoch']:.0f})")
     print(f"  device      {device}")
@@ -38,18 +31,39 @@ def print_summary(
     print(f"  run         {run_id} (see it with: {where})")
 
 
-def _details(metrics: dict[str, float], prefix: str, labels: Sequence[str]) -> list[str]:
+def _lines(
+    metrics: dict[str, float], prefix: str, split: str, labels: Sequence[str]
+) -> Iterator[tuple[str, str]]:
     def percent(name: str) -> str:
         return f"{100 * metrics[f'{prefix}/{name}']:.1f}"
 
-    recalls = (
-        f"{printable(label)} {percent(f'recall/{index}')}"
-        for index, label in enumerate(labels)
-        if f"{prefix}/recall/{index}" in metrics
-    )
-    return [
-        f"{metrics[f'{prefix}/rows']:,.0f} rows   "
-        f"95% interval {percent('root_acc_low')} to {percent('root_acc_high')}   "
-        f"majority baseline {percent('majority_acc')}   macro F1 {percent('macro_f1')}",
-        f"recall: {', '.join(recalls)}",
-    ]
+    def scores(of: str = "") -> str:
+        measured = (m for m in _MEASURES if f"{prefix}/{of}{m}" in metrics)
+        return "   ".join(f"{_MEASURES[measure]} {percent(of + measure)}" for measure in measured)
+
+    def recalls(of: str = "") -> str:
+        return "recall: " + ", ".join(
+            f"{printable(label)} {percent(f'{of}recall/{index}')}"
+            for index, label in enumerate(labels)
+            if f"{prefix}/{of}recall/{index}" in metrics
+        )
+
+    if rows := metrics.get(f"{prefix}/corrections/rows"):
+        now, before = (metrics.get(f"{prefix}/corrections/{of}root_acc") for of in ("", "start/"))
+        then = "" if before is None else f"; the starting model had {before * rows:.0f} right"
+        yield "learned", f"{(now or 0) * rows:.0f} of {rows:.0f} corrections{then}"
+        return
+    if scores():
+        yield split, scores()
+    if f"{prefix}/rows" in metrics:
+        interval = f"95% interval {percent('root_acc_low')} to {percent('root_acc_high')}"
+        others = f"majority baseline {percent('majority_acc')}   macro F1 {percent('macro_f1')}"
+        yield "", f"{metrics[f'{prefix}/rows']:,.0f} rows   {interval}   {others}"
+        yield "", recalls()
+    if f"{prefix}/start/rows" in metrics:
+        yield " at start", f"{scores('start/')}   macro F1 {percent('start/macro_f1')}"
+        yield "", recalls("start/")
+    for key in metrics:
+        if (corpus := re.fullmatch(f"{prefix}/([^/]+)/rows", key)) and corpus[1] != "start":
+            of = f"{corpus[1]}/"
+            yield "", f"{corpus[1]}: {scores(of)}   macro F1 {percent(of + 'macro_f1')}"

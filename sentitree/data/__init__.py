@@ -1,10 +1,12 @@
-"""LightningDataModules for SST, MR, a user's own files and a synthetic treebank."""
+"""LightningDataModules for SST, MR, a user's own files, generated text, and mixtures of them."""
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.custom import Custom
+from sentitree.data.lessons import Lessons
+from sentitree.data.mixture import Mixture
 from sentitree.data.mr import MR
 from sentitree.data.splits import Splits
 from sentitree.data.sst import SST
 from sentitree.data.synthetic import Synthetic
 
-__all__ = ["MR", "SST", "Corpus", "Custom", "Splits", "Synthetic"]
+__all__ = ["MR", "SST", "Corpus", "Custom", "Lessons", "Mixture", "Splits", "Synthetic"]

@@ -7,12 +7,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from sentitree.data.draws import Draws
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import Tree, TreeBatch
 from sentitree.trees.tree import positions_within
 
 _BATCHES_PER_BUCKET = 20
 _TREES_AT_ONCE = 1024
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 class Batches:
@@ -31,7 +33,7 @@ class Batches:
 
     def __init__(
         self,
-        trees: Sequence[Tree],
+        trees: Sequence[Tree] | Draws,
         vocabulary: Vocabulary,
         batch_size: int,
         seed: int | None = None,
@@ -39,6 +41,10 @@ class Batches:
         rank: int = 0,
         world_size: int = 1,
     ) -> None:
+        draws = trees if isinstance(trees, Draws) else Draws(list(trees), np.ones(len(trees)))
+        trees, self._rates = draws.trees, draws.rates
+        self._answers = np.concatenate(draws.answers) if draws.answers else None
+        self.epoch_size = max(round(draws.rates.sum()), min(len(trees), 1))
         self.trees, self.batch_size, self.seed, self.by_length = trees, batch_size, seed, by_length
         self.rank, self.world_size = rank, world_size
         self.epoch = 0
@@ -59,7 +65,7 @@ class Batches:
         self.epoch = epoch
 
     def __len__(self) -> int:
-        return -(-len(self.trees) // self.batch_size)
+        return -(-self.epoch_size // self.batch_size)
 
     def __iter__(self) -> Iterator[TreeBatch]:
         every = self._global_batches()
@@ -76,23 +82,31 @@ class Batches:
         indices = np.concatenate(filled)
         lengths, firsts = self._lengths.take(indices), self._first_words.take(indices)
         words = self._words.take(positions_within(lengths, firsts))
-        table = self._table.take(positions_within(2 * lengths - 1, 2 * firsts - indices), 0)
+        nodes = positions_within(2 * lengths - 1, 2 * firsts - indices)
+        table = self._table.take(nodes, 0)
+        answers = None if self._answers is None else self._answers.take(nodes, 0).astype(np.float32)
         chosen, ends = indices.tolist(), [0, *lengths.cumsum().tolist()]
         sentences = [self._sentences[index] for index in chosen]
         parts = self._parts
         bounds = pairwise(accumulate(map(len, filled), initial=0))
         for (a, b), share, whole in zip(bounds, shares, wholes, strict=True):
+            rows = slice(2 * ends[a] - a, 2 * ends[b] - b)
             yield TreeBatch(
                 sentences[a:b],
                 torch.from_numpy(words[ends[a] : ends[b]]),
-                table[2 * ends[a] - a : 2 * ends[b] - b],
+                table[rows],
                 lengths[a:b],
                 self.world_size / len(whole) if len(share) else 0.0,
                 {i: parts[n] for i, n in enumerate(chosen[a:b]) if n in parts} if parts else {},
+                None if answers is None else answers[rows],
             )
 
     def _global_batches(self) -> list[NDArray[np.int64]]:
-        order = np.arange(len(self.trees))
+        # Even steps along the summed rates. The start moves by the golden ratio, so that later
+        # epochs take the trees that earlier ones passed over.
+        start = 0.5 if self.seed is None else (0.5 + _GOLDEN * (self.seed + self.epoch)) % 1
+        steps = (start + np.arange(self.epoch_size)) * (self._rates.sum() / max(self.epoch_size, 1))
+        order = self._rates.cumsum()[:-1].searchsorted(steps, "right")
         random = np.random.default_rng([self.seed or 0, self.epoch])
         if self.seed is not None:
             random.shuffle(order)

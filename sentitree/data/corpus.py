@@ -13,6 +13,7 @@ from lightning.pytorch import LightningDataModule
 
 from sentitree.data.batches import Batches, WholeEpoch
 from sentitree.data.copies import Keys, packed, text_keys, unpacked
+from sentitree.data.draws import Draws
 from sentitree.data.splits import NAMES, Splits, stand_ins
 from sentitree.errors import SentitreeError
 from sentitree.inference.saved import load_parser
@@ -27,6 +28,11 @@ from sentitree.trees.texts import text_trees
 log = logging.getLogger(__name__)
 
 SPLIT_OF_STAGE = {"fit": "train", "validate": "dev", "test": "test", "predict": "test"}
+
+
+def global_seed() -> int:
+    """What `seed_everything` was given."""
+    return int(os.environ.get("PL_GLOBAL_SEED", "0"))
 
 
 def reshaped(
@@ -52,8 +58,12 @@ class Corpus(LightningDataModule):
             kept, and sentences without one are parsed.
         root_only: Ignore all labels but the roots'.
         parser: A parser's checkpoint or exported folder; the bundled one by default.
-        unlabelled: A file with a sentence on each line, added to the training split without labels.
+        unlabelled: Files of texts, which are added to the training split without labels.
         encoding: Of the files, if it is not UTF-8, UTF-16 or Windows-1252.
+        tokenisation: How raw text is cut into words. `typed` is `penn` for text as people type it.
+        train_limit: Train on a seeded sample of at most this many texts.
+        balance: From 0 to 1, how much more often rare classes are drawn; at 1 all are equal.
+        noise: The share of the training draws that are mistyped copies.
     """
 
     def __init__(
@@ -66,17 +76,28 @@ class Corpus(LightningDataModule):
         shape: Literal["gold", "parsed", "balanced", "left", "right", "random"] = "gold",
         root_only: bool = False,
         parser: str | None = None,
-        unlabelled: str | None = None,
+        unlabelled: str | list[str] | None = None,
         encoding: str | None = None,
+        tokenisation: Literal["penn", "typed"] = "penn",
+        train_limit: int | None = None,
+        balance: float = 0.0,
+        noise: float = 0.0,
     ) -> None:
         super().__init__()
         if min(batch_size, eval_batch_size) < 1:
             raise ValueError("a batch size must be at least 1")
+        if not (0 <= balance <= 1 and 0 <= noise <= 1):
+            raise ValueError("balance and noise go from 0 to 1")
+        if train_limit is not None and train_limit < 1:
+            raise ValueError("train_limit must be at least 1")
         self.path, self.task, self.shape, self.root_only = path, task, shape, root_only
         self.batch_size, self.eval_batch_size = batch_size, eval_batch_size
         self.by_length, self.parser, self.unlabelled = by_length, parser, unlabelled
-        self.encoding = encoding
+        self.encoding, self.train_limit = encoding, train_limit
+        self.tokenisation: str = tokenisation
+        self.balance, self.noise = balance, noise
         self.splits: Splits
+        self.draws = Draws([], np.empty(0))  # set by the task that is to train on them
 
     def read(self) -> Splits:
         raise NotImplementedError
@@ -93,6 +114,27 @@ class Corpus(LightningDataModule):
     @cached_property
     def fingerprint(self) -> str:
         return self.as_read.fingerprint()
+
+    @property
+    def members(self) -> dict[str, "Corpus"]:
+        """The corpora that are scored apart, by the names that their metrics get."""
+        return {"": self}
+
+    @property
+    def main(self) -> "Corpus":
+        """The member whose scores are the headline."""
+        return self
+
+    @property
+    def are_corrections(self) -> bool:
+        """Whether the rows are to mend a starting model, not to give it a new task."""
+        return False
+
+    def scored(self, split: str) -> dict[str, "Corpus"]:
+        return {name: corpus for name, corpus in self.members.items() if corpus.splits[split]}
+
+    def draws_in(self, classes: tuple[str, ...]) -> Draws:
+        return Draws.of(self.splits, classes, self.balance)
 
     def examples(self) -> Splits:
         """The corpus as a network gets it."""
@@ -124,6 +166,9 @@ class Corpus(LightningDataModule):
             splits, before = splits.binary(), splits
             neutral = sum(len(before[name]) - len(splits[name]) for name in NAMES)
             log.info("Left out %s that are neutral or unlabelled", counted(neutral, "row"))
+        if self.train_limit is not None:
+            chosen = np.random.default_rng(0).permutation(len(splits.train)) < self.train_limit
+            splits = replace(splits, train=list(compress(splits.train, chosen)))
         if self.unlabelled is not None:
             splits = replace(splits, train=splits.train + self._unlabelled_trees(splits))
         if shape := self.shape_for(network):
@@ -195,17 +240,20 @@ class Corpus(LightningDataModule):
         assert self.trainer is not None
         full_batch = self.trainer.lightning_module.full_batch
         is_fixed = full_batch or self.trainer.overfit_batches  # type: ignore[attr-defined]
-        seed = None if is_fixed else int(os.environ.get("PL_GLOBAL_SEED", "0"))
-        batches = self._share("train", self.batch_size, seed)
+        batches = self._share(self.draws, self.batch_size, None if is_fixed else global_seed())
         return WholeEpoch(batches) if full_batch else batches
 
     def val_dataloader(self) -> Batches | list[Batches]:
-        self.leave_out_seen(self._network, "dev")
-        return self._share("dev", self.eval_batch_size) if self.splits.dev else []
+        return self._for_scoring("dev")
 
-    def test_dataloader(self) -> Batches:
-        self.leave_out_seen(self._network, "test")
-        return self._share("test", self.eval_batch_size)
+    def test_dataloader(self) -> Batches | list[Batches]:
+        return self._for_scoring("test")
+
+    def _for_scoring(self, split: str) -> Batches | list[Batches]:
+        self.leave_out_seen(self._network, split)
+        each = (corpus.splits[split] for corpus in self.scored(split).values())
+        loaders = [self._share(trees, self.eval_batch_size) for trees in each]
+        return loaders[0] if len(loaders) == 1 else loaders
 
     def predict_dataloader(self) -> Batches:
         return self.in_order(self.splits.test)
@@ -217,21 +265,22 @@ class Corpus(LightningDataModule):
         assert isinstance(network, Network)
         return network
 
-    def _share(self, split: str, size: int, seed: int | None = None) -> Batches:
+    def _share(self, trees: list[Tree] | Draws, size: int, seed: int | None = None) -> Batches:
         assert self.trainer is not None
         devices = self.trainer.global_rank, self.trainer.world_size
-        trees, vocabulary = self.splits[split], self._network.vocabulary
-        return Batches(trees, vocabulary, size, seed, self.by_length, *devices)
+        return Batches(trees, self._network.vocabulary, size, seed, self.by_length, *devices)
 
     def _unlabelled_trees(self, splits: Splits) -> list[Tree]:
         assert self.unlabelled is not None
         tokeniser = Tokeniser(splits.tokenisation)
         layout = Layout(encoding=self.encoding)
-        table = open_table(self.unlabelled, layout)
-        column = text_column(table, layout)
-        texts = [cells[column] for _, cells, _ in table.rows if cells]
-        sentences = [words for text in texts for words in tokeniser.words(text)]
-        if not sentences:
-            raise SentitreeError(f"{self.unlabelled}: holds no sentences")
-        log.info("Read %s, without labels", table.account(len(texts), text=column))
+        sentences = []
+        for path in [self.unlabelled] if isinstance(self.unlabelled, str) else self.unlabelled:
+            table = open_table(path, layout)
+            column = text_column(table, layout)
+            texts = [cells[column] for _, cells, _ in table.rows if cells]
+            if not (found := [words for t in dict.fromkeys(texts) for words in tokeniser.words(t)]):
+                raise SentitreeError(f"{path}: holds no sentences")
+            log.info("Read %s, without labels", table.account(len(texts), text=column))
+            sentences += found
         return stand_ins([[words] for words in sentences], [NO_LABEL] * len(sentences))

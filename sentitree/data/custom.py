@@ -1,7 +1,9 @@
 """A user's own labelled sentences or trees."""
 
+import logging
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from sentitree.data.corpus import Corpus
@@ -9,9 +11,15 @@ from sentitree.data.files import open_splits, read_tables
 from sentitree.data.hub import read_dataset
 from sentitree.data.splits import Splits, completed
 from sentitree.errors import SentitreeError
+from sentitree.models import Network
+from sentitree.readers.columns import CORRECTION
 from sentitree.readers.formats import Kind
 from sentitree.readers.splits import SPLIT_OF
 from sentitree.readers.table import Layout, Table, records_table
+
+log = logging.getLogger(__name__)
+
+_FEWEST_TO_SPLIT = 50
 
 
 class Custom(Corpus):
@@ -25,9 +33,12 @@ class Custom(Corpus):
         header: Whether the first row names the columns. Found without help by default.
         sheet: Of a workbook in which several hold text.
         input: What the files are, where neither their suffix nor their start tells.
-        test_fraction: The share that becomes the test split, if there is none.
-        dev_fraction: The share of the rest that becomes the dev split, if there is none.
+        test_fraction: The share that becomes the test split, if there is none; 0.2 by default.
+        dev_fraction: Likewise the share of the rest for the dev split; 0.1 by default.
         split_seed: Draws those splits.
+        corrections: Whether the rows mend the starting model: all are learned, and its classes and
+            its other answers stay. By default they do if they are too few to split, or if the label
+            column is named `correction`.
     """
 
     def __init__(
@@ -37,28 +48,49 @@ class Custom(Corpus):
         text_column: str | int | None = None,
         label_column: str | int | None = None,
         header: bool | None = None,
-        test_fraction: float = 0.2,
-        dev_fraction: float = 0.1,
+        test_fraction: float | None = None,
+        dev_fraction: float | None = None,
         split_seed: int = 0,
         sheet: str | None = None,
         input: Kind | None = None,  # noqa: A002 (as `predict` calls it)
+        corrections: bool | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        if not (0 <= test_fraction < 1 and 0 <= dev_fraction < 1):
+        if not all(0 <= (fraction or 0) < 1 for fraction in (test_fraction, dev_fraction)):
             raise ValueError("test_fraction and dev_fraction must be at least 0 and below 1")
-        self.dataset, self.subset = dataset, subset
+        self.dataset, self.subset, self.corrections = dataset, subset, corrections
         text, label = (None if name is None else str(name) for name in (text_column, label_column))
         self.layout = Layout(input, text, label, header, self.encoding, sheet)
+        self._is_marked = False
         self.fractions, self.split_seed = (test_fraction, dev_fraction), split_seed
-        self.tokenisation = "penn"
 
     def read(self) -> Splits:
-        return completed(self._own_splits, *self.fractions, self.split_seed)
+        own, (test, dev) = self._own_splits, self.fractions
+        if self.are_corrections:
+            log.info("Taking the rows as corrections, so none is held out")
+            return replace(own, dev=own.train)
+        test, dev = 0.2 if test is None else test, 0.1 if dev is None else dev
+        return completed(own, test, dev, self.split_seed)
+
+    @cached_property
+    def are_corrections(self) -> bool:
+        own = self._own_splits
+        if self.corrections is not None or self.fractions != (None, None) or own.dev or own.test:
+            return bool(self.corrections)
+        return len(own.train) < _FEWEST_TO_SPLIT or self._is_marked
+
+    @property
+    def members(self) -> dict[str, Corpus]:
+        return {"corrections" if self.are_corrections else "": self}
+
+    def leave_out_seen(self, network: Network, split: str) -> None:
+        if not (self.are_corrections and split == "dev"):  # it shows whether they were learned
+            super().leave_out_seen(network, split)
 
     def hold_nothing_back(self, split: str) -> None:
         """For scoring a model that has never seen this data: without such a split, use it all."""
-        own = self._own_splits
+        own, self.are_corrections = self._own_splits, False
         everything = own.train + own.dev + own.test
         parts: dict[str, Any] = {"train": [], "dev": [], "test": [], split: everything}
         self.source = own if own[split] else replace(own, **parts)
@@ -68,7 +100,9 @@ class Custom(Corpus):
         if (self.path is None) == (self.dataset is None):
             raise SentitreeError("name the data with either --data.path or --data.dataset")
         if self.path is not None:
-            return read_tables(open_splits(self.path, self.layout), self.layout, self.tokenisation)
+            files = open_splits(self.path, self.layout)
+            self._is_marked = all(CORRECTION in table.columns for table in chain(*files.values()))
+            return read_tables(files, self.layout, self.tokenisation)
         tables: dict[str, list[Table]] = {}
         loaded = read_dataset(str(self.dataset), self.subset)
         for split in filter(SPLIT_OF.__contains__, loaded):

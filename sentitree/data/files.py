@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def read_tables(
 ) -> Splits:
     """`tree_labels` names the integers in trees. By default their range decides."""
     if any(tree_column(table, layout) is not None for table in chain(*tables.values())):
-        return _read_trees(tables, layout, tree_labels)
+        return replace(_read_trees(tables, layout, tree_labels), tokenisation=tokenisation)
     examples, cut = read_examples(tables, layout), Tokeniser(tokenisation).words
 
     def sentences(example: Example) -> list[list[str]]:

@@ -71,13 +71,18 @@ class Splits:
         if correspondence(labels, whole) and not (are_among and all(map(is_number, own))):
             return self.relabelled([whole.index(label) for label in self.labels], whole)
         if are_among:
-            return self.relabelled([names.index(name) for name in own], labels)
+            return self.by_name(labels)
         if self.has_trees and len(own) <= len(labels):  # tree files name no classes
             return replace(self, labels=labels)
         raise SentitreeError(
             f"the data's labels ({', '.join(self.labels)}) do not match the model's "
             f"({', '.join(labels)})"
         )
+
+    def by_name(self, labels: tuple[str, ...]) -> "Splits":
+        """In `labels`, if each of its own is one of them. So `negative` is a class, not a side."""
+        names, own = list(map(spelled_out, labels)), list(map(spelled_out, self.labels))
+        return self.relabelled([*map(names.index, own)], labels) if {*own} <= {*names} else self
 
     def reunited(self) -> "Splits":
         """With all copies of a text in the split that was drawn for one of them."""

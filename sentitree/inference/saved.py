@@ -1,6 +1,7 @@
 """The two stored formats, checkpoints and exported folders. They share one manifest."""
 
 import json
+import os
 import pickle
 import shutil
 import tempfile
@@ -19,19 +20,30 @@ from sentitree.files import replacing
 from sentitree.models.description import describe, rebuild
 from sentitree.models.network import Network
 from sentitree.models.parser import SpanParser
+from sentitree.places import BEST, run_folder
 from sentitree.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 2
 KEY = "sentitree"  # the manifest's place in a checkpoint
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
-_HOW_IT_READS = ("tokenisation", "shape", "parser", "combination", "seen")
+_SCALE, _LARGE_TABLE = ":scale", 1_000_000
+_HOW_IT_READS = ("tokenisation", "shape", "parser", "combination", "seen", "temperature")
 _NEW_IN_VERSION_2: dict[str, Any] = {
     "shape": "parsed",
     "parser": None,
     "combination": "mean",
     "seen": {},
+    "temperature": 1.0,
 }
+
+
+def named(model: str | os.PathLike[str]) -> Path:
+    """Where `bundled`, a run of this folder's store or any path lies."""
+    if model == "bundled":
+        return BUNDLED
+    path, best = Path(model).expanduser(), run_folder(str(model)) / BEST
+    return best if not path.exists() and best.exists() else path
 
 
 def manifest(network: Network) -> dict[str, Any]:
@@ -88,7 +100,7 @@ def load_network(path: str | Path, part: str = "model") -> Network:
     if path.is_dir():
         saved = read_manifest(path, part)
         try:
-            weights = load_file(path / f"{part}.safetensors")
+            weights = _widened(load_file(path / f"{part}.safetensors"))
         except (OSError, SafetensorError) as error:
             raise SentitreeError(f"{path}: not a whole exported model ({error})") from error
     else:
@@ -116,7 +128,7 @@ def load_parser(path: str | Path | None = None) -> SpanParser:
     return parser
 
 
-def export(folder: Path, parts: Mapping[str, Network], half: bool = False) -> None:
+def export(folder: Path, parts: Mapping[str, Network], bits: int = 32) -> None:
     """Write each network as JSON and safetensors. The folder appears whole or not at all."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise SentitreeError(f"{folder}: already exists; export to a new folder")
@@ -124,7 +136,7 @@ def export(folder: Path, parts: Mapping[str, Network], half: bool = False) -> No
     scratch = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}."))
     try:
         for part, network in parts.items():
-            weights = {name: _stored(value, half) for name, value in network.state_dict().items()}
+            weights = _narrowed(network.state_dict(), bits)
             text = json.dumps(manifest(network) | {"parser": None}, separators=(",", ":"))
             for suffix, content in (("safetensors", save(weights)), ("json", text.encode())):
                 with replacing(scratch / "export" / f"{part}.{suffix}") as stream:
@@ -134,8 +146,20 @@ def export(folder: Path, parts: Mapping[str, Network], half: bool = False) -> No
         shutil.rmtree(scratch)
 
 
-def _stored(weight: Tensor, half: bool) -> Tensor:
-    return (weight.half() if half and weight.is_floating_point() else weight).contiguous()
+def _narrowed(weights: Mapping[str, Tensor], bits: int) -> dict[str, Tensor]:
+    """At 8 bits, a large table becomes integers with a scale for each row. The rest has 16."""
+    stored = {}
+    for name, weight in weights.items():
+        if bits == 8 and weight.ndim == 2 and weight.numel() >= _LARGE_TABLE:
+            scale = stored[name + _SCALE] = weight.abs().amax(1, keepdim=True).clamp(1e-12) / 127
+            weight = (weight / scale).round().to(torch.int8)
+        stored[name] = weight.half() if bits < 32 and weight.is_floating_point() else weight
+    return {name: weight.contiguous() for name, weight in stored.items()}
+
+
+def _widened(stored: dict[str, Tensor]) -> dict[str, Tensor]:
+    scales = {name.removesuffix(_SCALE): stored.pop(name) for name in [*stored] if _SCALE in name}
+    return stored | {name: stored[name] * scale for name, scale in scales.items()}
 
 
 def _check_version(saved: object, path: Path) -> None:

@@ -11,7 +11,8 @@ from sentitree.readers.table import Layout, Row, Table, listed
 _TEXT_NAMES = {"text", "sentence", "review", "comment", "tweet", "content", "body", "phrase"}
 _TEXT_NAMES |= {"message", "feedback", "reviewtext"}
 _LABEL_NAMES = {"label", "sentiment", "class", "polarity", "target", "rating", "star", "score"}
-_LABEL_NAMES |= {"liked"}
+CORRECTION = "correction"  # as a label column, it says that the rows mend a model
+_LABEL_NAMES |= {"liked", CORRECTION}
 _MOST_TITLE_ROWS = 10
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][a-z]*")
 _LETTERS = re.compile(r"[^\W\d_]")

@@ -9,7 +9,8 @@ from torch import Tensor
 from sentitree.analysis.softmax import fit_softmax
 from sentitree.models import AutoencoderCell, Leaves, OffsetTable, RecursiveAutoencoder
 from sentitree.models.network import vectors_of
-from sentitree.tasks.sentiment import SentimentTask, cross_entropy, one_hot
+from sentitree.tasks.evaluation import cross_entropy
+from sentitree.tasks.sentiment import SentimentTask, one_hot
 from sentitree.trees import NO_LABEL, Tree, TreeBatch
 
 

@@ -1,28 +1,58 @@
 """Supervised training on given trees."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from sentitree.data import Corpus
+from sentitree.data.draws import Draws
+from sentitree.labels import correspondence, polarities, whole_scale
 from sentitree.models import Cell, Leaves, TreeNetwork, WordTable
+from sentitree.tasks.rehearsal import rehearsed
 from sentitree.tasks.sentiment import SentimentTask, one_hot
-from sentitree.trees import TreeBatch
+from sentitree.tasks.teacher import Teacher
+from sentitree.trees import NO_LABEL, TreeBatch
+from sentitree.trees.batch import NUM_FACTS
+from sentitree.trees.tree import SIDE_LABELS
+
+_FAR = 50.0  # a logit this far below the others counts for nothing
 
 
-def node_losses(network: TreeNetwork, states: Tensor, facts: Tensor, root_weight: float) -> Tensor:
+def node_losses(
+    network: TreeNetwork,
+    states: Tensor,
+    facts: Tensor,
+    root_weight: float,
+    has_sides: bool = False,
+    teacher_weight: float = 1.0,
+) -> Tensor:
     """`[nodes, 5]`: the loss, whether the node is right, whether it has a label, whether it is a
     root that is right, and whether it is a root with a label."""
     logits = network.classify(network.cell.vector(states))
-    label, _, _, is_root = facts.chunk(4, 1)
+    label, _, _, is_root = facts[:, :NUM_FACTS].chunk(NUM_FACTS, 1)
     shifted = logits - logits.detach().amax(1, keepdim=True)
-    margin = (shifted * one_hot(label, logits)).sum(1, keepdim=True)
-    is_known = (label > -1).to(facts.dtype)
+    allowed = one_hot(label, logits)
+    if has_sides:
+        for sign, side in SIDE_LABELS.items():
+            on_side = [(label == side) * float(s == sign) for s in polarities(network.labels) or ()]
+            allowed = allowed + torch.cat(on_side, 1)
+        masked = shifted + (allowed - 1) * _FAR
+        margin = masked.detach().amax(1, keepdim=True)
+        score = margin + (masked - margin).exp().sum(1, keepdim=True).log()
+    else:
+        score = margin = (shifted * allowed).sum(1, keepdim=True)
+    is_known = 1 - (label == NO_LABEL).to(facts.dtype)
     is_right = is_known * (margin >= 0)
-    cross_entropy = shifted.exp().sum(1, keepdim=True).log() - margin
-    known_root = is_known * is_root
-    loss = cross_entropy * (is_known + (root_weight - 1) * known_root)
-    return torch.cat([loss, is_right, is_known, is_right * is_root, known_root], 1)
+    total = shifted.exp().sum(1, keepdim=True).log()
+    loss = is_known * (total - score)
+    if facts.shape[1] > NUM_FACTS:
+        loss = loss + teacher_weight * (facts[:, NUM_FACTS:] * (total - shifted)).sum(
+            1, keepdim=True
+        )
+    loss = loss * (1 + (root_weight - 1) * is_root)
+    return torch.cat([loss, is_right, is_known, is_right * is_root, is_known * is_root], 1)
 
 
 class TreeClassifier(SentimentTask):
@@ -33,6 +63,9 @@ class TreeClassifier(SentimentTask):
         leaves: The source of word vectors; a plain table by default.
         dropout: On the node vectors, before the classifier.
         root_weight: How many nodes a root counts for in the loss.
+        teacher: A saved model whose answers are learned too, on every node of the training data.
+        teacher_weight: How much those count, beside the labels.
+        calibrate: Whether each validation fits the temperature of the probabilities.
     """
 
     def __init__(
@@ -41,21 +74,56 @@ class TreeClassifier(SentimentTask):
         leaves: Leaves | None = None,
         dropout: float = 0.0,
         root_weight: float = 1.0,
+        teacher: str | None = None,
+        teacher_weight: float = 1.0,
+        calibrate: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(TreeNetwork(cell, leaves or WordTable(), dropout), **kwargs)
-        if root_weight < 0:
-            raise ValueError("root_weight must not be negative")
-        self.root_weight = self.hparams["root_weight"] = root_weight
+        if min(root_weight, teacher_weight) < 0:
+            raise ValueError("root_weight and teacher_weight must not be negative")
+        self.root_weight, self.calibrate = root_weight, calibrate
+        self.teacher, self.teacher_weight = teacher, teacher_weight
+        self.hparams.update(root_weight=root_weight, calibrate=calibrate)
+        self.hparams.update(teacher=teacher, teacher_weight=teacher_weight)
         self._totals: list[Tensor] = []
+        self._has_sides = False
+
+    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
+        start = self._corrected(corpus)
+        return super().labels_to_learn(corpus) if start is None else start.labels
+
+    def annotated(self, corpus: Corpus, labels: tuple[str, ...]) -> Draws:
+        if (start := self._corrected(corpus)) is not None:
+            corpus.splits = corpus.splits.by_name(labels)
+        draws = corpus.draws_in(labels)
+        self._has_sides = any(tree.labels.min() < NO_LABEL for tree in draws.trees)
+        if self.teacher is not None:
+            teacher = Teacher(self.teacher)
+            self.sources["teacher"] = teacher.network
+            return replace(draws, answers=teacher.answers(draws.trees, labels))
+        return draws if start is None else rehearsed(draws, start)
+
+    def _corrected(self, corpus: Corpus) -> TreeNetwork | None:
+        """The starting model, if the corpus corrects it in labels that it can express."""
+        start, labels = self.sources.get("start"), corpus.splits.labels
+        if not (corpus.are_corrections and isinstance(start, TreeNetwork)):
+            return None
+        fits = set(labels) <= set(start.labels) or correspondence(start.labels, whole_scale(labels))
+        return start if fits else None
 
     def idle_options(self) -> dict[str, str]:
-        return super().idle_options() | {"data.unlabelled": "only an autoencoder learns from it"}
+        taught = {
+            "data.unlabelled": "only an autoencoder or a --model.teacher's pupil learns from it",
+            "model.teacher_weight": "there is no teacher",
+        }
+        return super().idle_options() | ({} if self.teacher else taught)
 
     def loss(self, batch: TreeBatch) -> Tensor:
         network = self.network
         words = network.leaves(batch)
-        loss, totals = network.engine.loss(network, words, batch, node_losses, self.root_weight)
+        settings = self.root_weight, self._has_sides, self.teacher_weight
+        loss, totals = network.engine.loss(network, words, batch, node_losses, *settings)
         if batch.weight:
             self._totals.append(totals)
         return loss

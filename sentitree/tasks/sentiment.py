@@ -1,19 +1,23 @@
 """Evaluation, the same for every network that labels nodes."""
 
+from dataclasses import replace
 from functools import cached_property
+from statistics import mean
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from sentitree.analysis.counts import NodeCounts, Tally
+from sentitree.analysis.counts import Tally
 from sentitree.analysis.scored import ScoredTree, score_batch, score_trees
 from sentitree.data import Corpus
 from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
+from sentitree.labels import correspondence
 from sentitree.models import Scores, TreeNetwork
 from sentitree.tasks.adagrad import RowAdagrad
+from sentitree.tasks.evaluation import TEMPERATURES, Evaluation
 from sentitree.tasks.task import Task
 from sentitree.trees import NO_LABEL, Tree, TreeBatch
 
@@ -26,18 +30,12 @@ def one_hot(labels: Tensor, logits: Tensor) -> Tensor:
     return (labels == classes).to(labels.dtype)
 
 
-def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    """Summed over the labelled nodes. A softmax over few columns is slow, hence the turn."""
-    precision = torch.promote_types(logits.dtype, torch.float32)
-    log_probabilities = logits.T.log_softmax(0, dtype=precision).T
-    return functional.nll_loss(log_probabilities, labels, ignore_index=NO_LABEL, reduction="sum")
-
-
 class SentimentTask(Task):
     """`tally` holds the counts of the latest validation or test."""
 
     network: TreeNetwork
     tally: Tally
+    calibrate = False
 
     def forward(self, batch: TreeBatch) -> Scores:
         return score_batch(self.network, batch)
@@ -53,10 +51,6 @@ class SentimentTask(Task):
             raise SentitreeError(f"{corpus.origin}: every row has the same label")
         return splits.labels
 
-    @property
-    def _gold_labels(self) -> tuple[str, ...]:
-        return self.corpus.splits.labels if self.has_corpus else self.network.labels
-
     def predict_step(self, batch: TreeBatch, index: int) -> list[dict[str, Any]]:
         """Each tree's `words`, and its nodes' `spans` and `probabilities`. The root is last."""
         return [
@@ -66,11 +60,8 @@ class SentimentTask(Task):
 
     def on_fit_start(self) -> None:
         super().on_fit_start()
-        trees = self.corpus.splits.train if self.has_corpus else ()
-        pays = (
-            self.device.type == "cuda"
-            or sum(len(tree.nodes) for tree in trees) >= _NODES_TO_COMPILE
-        )
+        nodes = self.corpus.draws.nodes_per_epoch() if self.has_corpus else 0
+        pays = self.device.type == "cuda" or nodes >= _NODES_TO_COMPILE
         engine = self.network.engine
         engine.is_eager = not pays if self.engine == "auto" else self.engine == "eager"
         engine.path = (
@@ -89,27 +80,27 @@ class SentimentTask(Task):
             logger.log_hyperparams({"engine.path": self.network.engine.path})
 
     def on_validation_epoch_start(self) -> None:
-        # In a list, so that it is no submodule: DDP would overwrite its buffers, and save them.
-        self._counts = [NodeCounts(self.network.labels, self._gold_labels).to(self.device)]
-        self._evaluated = torch.zeros(2, device=self.device)
+        self._begin_evaluation("dev")
 
-    def validation_step(self, batch: TreeBatch, index: int) -> None:
+    def validation_step(self, batch: TreeBatch, index: int, dataloader_idx: int = 0) -> None:
         scored, _, logits = self(batch)
-        self._counts[0].update(scored, logits)
-        if batch.weight and self.network.labels == self._gold_labels:
-            self._evaluated[0] += cross_entropy(logits, scored.labels)
-            self._evaluated[1] += batch.num_trees
+        self._evaluations[min(dataloader_idx, len(self._evaluations) - 1)].update(scored, logits)
+        if self._before is not None and self._is_main(dataloader_idx):
+            start, evaluation = self._before
+            words = torch.from_numpy(start.vocabulary.encode(batch.sentences)).to(self.device)
+            scored, _, logits = score_batch(start, replace(batch, words=words))
+            evaluation.update(scored, logits)
 
     def on_validation_epoch_end(self) -> None:
-        metrics = self._finish_evaluation()
-        # Root accuracy alone is noisy on a small dev split, so the nodes get an equal vote.
-        votes = [metrics[name] for name in ("root_acc", "node_acc") if name in metrics]
-        self.report(
-            self.validation_prefix, metrics | ({"score": sum(votes) / len(votes)} if votes else {})
-        )
+        metrics, scores = self._finish_evaluation()
+        self.report(self.validation_prefix, metrics | ({"score": mean(scores)} if scores else {}))
+        is_training = self.trainer.state.fn == "fit" and not self.trainer.sanity_checking
+        if self.calibrate and is_training and scores:
+            losses = sum(evaluation.root_losses() for evaluation in self._evaluations)
+            self.network.temperature *= TEMPERATURES[int(np.argmin(losses))]
 
     def on_test_epoch_start(self) -> None:
-        SentimentTask.on_validation_epoch_start(self)
+        self._begin_evaluation("test")
         self.__dict__.pop("scored_test", None)
 
     @cached_property
@@ -121,14 +112,43 @@ class SentimentTask(Task):
         with self.trainer.precision_plugin.forward_context():
             return score_trees(self.network, self.corpus.in_order(trees))
 
-    def test_step(self, batch: TreeBatch, index: int) -> None:
-        self.validation_step(batch, index)
+    def test_step(self, batch: TreeBatch, index: int, dataloader_idx: int = 0) -> None:
+        SentimentTask.validation_step(self, batch, index, dataloader_idx)
 
     def on_test_epoch_end(self) -> None:
-        self.report("test", self._finish_evaluation())
+        self.report("test", self._finish_evaluation()[0])
 
-    def _finish_evaluation(self) -> dict[str, float]:
-        self.tally = self._counts[0].compute()
-        loss, trees = self.summed(self._evaluated.tolist())
-        metrics = self.tally.accuracies() | ({"loss": loss / trees} if trees else {})
-        return metrics if self.trainer.state.fn == "fit" else metrics | self.tally.details()
+    def _begin_evaluation(self, split: str) -> None:
+        def evaluation(network: TreeNetwork, gold: tuple[str, ...]) -> Evaluation:
+            return Evaluation(network.labels, gold, self.device, self.summed)
+
+        self._scored = [*self.corpus.scored(split).items()] if self.has_corpus else []
+        golds = [corpus.splits.labels for _, corpus in self._scored] or [self.network.labels]
+        self._evaluations = [evaluation(self.network, gold) for gold in golds]
+        # After a fit, the model that it started from answers the same rows.
+        self._before, start = None, self.sources.get("start")
+        if isinstance(start, TreeNetwork) and self._scored and self.trainer.state.fn != "fit":
+            gold = self.corpus.splits.labels
+            if start.labels == gold or correspondence(start.labels, gold):
+                self._before = start.to(self.device), evaluation(start, gold)
+
+    def _is_main(self, index: int) -> bool:
+        return not self._scored or self._scored[index][1] is self.corpus.main
+
+    def _finish_evaluation(self) -> tuple[dict[str, float], list[float]]:
+        """The metrics, and the score of each corpus that has one."""
+        metrics: dict[str, float] = {}
+        scores, in_detail = [], self.trainer.state.fn != "fit"
+        for index, evaluation in enumerate(self._evaluations):
+            name, corpus = self._scored[index] if self._scored else ("", None)
+            own = evaluation.metrics(in_detail)
+            if self._is_main(index):
+                self.tally = evaluation.tally
+                if self._before is not None:
+                    own |= {f"start/{k}": v for k, v in self._before[1].metrics(True).items()}
+            if name:
+                metrics |= {f"{name}/{key}": value for key, value in own.items()}
+            if corpus is None or not corpus.are_corrections:  # those are the training rows
+                metrics |= own if self._is_main(index) else {}
+                scores.append(evaluation.score(corpus is not None and corpus.balance > 0))
+        return metrics, [score for score in scores if score is not None]

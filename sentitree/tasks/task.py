@@ -12,6 +12,8 @@ from torch.optim import LBFGS, Optimizer
 
 from sentitree.data import Corpus
 from sentitree.data.batches import Batches
+from sentitree.data.corpus import global_seed
+from sentitree.data.draws import Draws
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
 from sentitree.models import Network, WordTable
@@ -20,7 +22,7 @@ from sentitree.tasks.adagrad import RowAdagrad
 from sentitree.tasks.checkpointing import SelfContained
 from sentitree.tasks.full_batch import FullBatch, iterate
 from sentitree.tasks.optimisers import Penalty, by_part
-from sentitree.tasks.transfer import copy_matching
+from sentitree.tasks.transfer import copy_matching, seen_by_any
 from sentitree.trees import TreeBatch
 
 MONITOR = "val/score"
@@ -40,7 +42,7 @@ class Task(SelfContained):
         warmup: If set, the rate rises linearly over this share of training, then falls to zero.
         rates: Learning rates that differ from the optimiser's.
         l2: Adds `l2 / 2 * |weight|²` to the loss. Biases are exempt.
-        start_from: `bundled`, a checkpoint or an exported folder to take weights from.
+        start_from: `bundled`, a checkpoint, an exported folder or a run id to take weights from.
         engine: `fast` compiles the cell, or replays it on a GPU. `auto` does so where that pays.
     """
 
@@ -75,6 +77,9 @@ class Task(SelfContained):
             if self.full_batch and value not in (None, {}):
                 raise ValueError(f"L-BFGS finds its own step; pass --model.{name} null")
         self.validation_prefix = "val"
+        # The networks that this one learns from. In a dict, they are no submodules.
+        self.sources: dict[str, Network] = {}
+        self._draws: Draws | None = None
         self._losses: list[Tensor] = []
 
     def loss(self, batch: TreeBatch) -> Tensor:
@@ -100,20 +105,33 @@ class Task(SelfContained):
         return self.trainer.datamodule  # type: ignore[attr-defined]
 
     def prepare(self, corpus: Corpus, stage: str) -> None:
-        """Size the network for the corpus, unless that has been done."""
+        """Size the network for the corpus and settle what is drawn from it, unless that is done."""
         self.check(corpus, stage)
-        if self.network.is_built:
+        network = self.network
+        if network.is_built and (stage != "fit" or corpus.draws is self._draws):
             return
-        path = saved.BUNDLED if self.start_from == "bundled" else self.start_from
-        start = None if path is None else saved.load_network(path)
-        self.network.tokenisation = corpus.splits.tokenisation
-        sentences = [tree.words for tree in corpus.splits.train]
-        self.network.initialise(sentences, self.labels_to_learn(corpus), start)
+        start = None
+        if self.start_from is not None and (not network.is_built or corpus.are_corrections):
+            start = self.sources["start"] = saved.load_network(saved.named(self.start_from))
+        labels = network.labels if network.is_built else self.labels_to_learn(corpus)
+        draws = self.annotated(corpus, labels)
+        corpus.draws = self._draws = (
+            draws.with_noise(corpus.noise, global_seed()) if corpus.noise else draws
+        )
+        if network.is_built:
+            return
+        network.tokenisation = corpus.splits.tokenisation
+        network.initialise([tree.words for tree in corpus.draws.trees], labels, start)
         if start is not None:
-            copy_matching(start, self.network)
-            self.network.seen = dict(start.seen)
+            copy_matching(start, network)
+        network.seen = seen_by_any(network, *self.sources.values())
+        self.sources.pop("teacher", None)
         for option in ("rates", "l2"):
-            by_part(self.network, getattr(self, option), option)  # refuses a typo at once
+            by_part(network, getattr(self, option), option)  # refuses a typo at once
+
+    def annotated(self, corpus: Corpus, labels: tuple[str, ...]) -> Draws:
+        """The training trees in these labels, with whatever else the loss needs."""
+        return corpus.draws_in(labels)
 
     def idle_options(self) -> dict[str, str]:
         """The flags that can have no effect on this task, each with the reason."""

@@ -4,6 +4,7 @@ import logging
 
 import torch
 
+from sentitree.data.copies import packed, unpacked
 from sentitree.errors import SentitreeError
 from sentitree.labels import correspondence
 from sentitree.models import Network, TreeNetwork, WordTable
@@ -45,6 +46,12 @@ def copy_matching(source: Network, target: Network) -> None:
         mean = torch.nn.functional.normalize(torch.tensor(folding).float(), p=1, dim=0).T
         target.classifier.weight.copy_(mean @ source.classifier.weight)
         target.classifier.bias.copy_(mean @ source.classifier.bias)
+
+
+def seen_by_any(*networks: Network) -> dict[str, str]:
+    """What a network has seen, its pupils have seen too."""
+    splits = {split for network in networks for split in network.seen}
+    return {s: packed(*(unpacked(n.seen.get(s, "")) for n in networks)) for s in sorted(splits)}
 
 
 def _takes_vectors(module: torch.nn.Module) -> bool:

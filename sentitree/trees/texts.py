@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sentitree.trees.tree import Tree, build_trees
 
@@ -32,6 +34,17 @@ def joined(texts: Sequence[Sequence[Tree]]) -> list[Tree]:
     merges = [merge for parts in several for merge in _merges(parts)]
     wholes = iter(build_trees(words, merges) if several else ())
     return [_with_parts(next(wholes), parts) if parts[1:] else parts[0] for parts in texts]
+
+
+def by_part(parts: Sequence[Tree], values: NDArray[Any]) -> list[NDArray[Any]]:
+    """Values `[nodes, ...]` of the tree that joins the parts, as the values of each part."""
+    if len(parts) == 1:
+        return [values]
+    split, word, merge = [], 0, sum(len(part.words) for part in parts)
+    for size in (len(part.words) for part in parts):
+        split.append(np.concatenate([values[word : word + size], values[merge : merge + size - 1]]))
+        word, merge = word + size, merge + size - 1
+    return split
 
 
 def _with_parts(whole: Tree, parts: Sequence[Tree]) -> Tree:

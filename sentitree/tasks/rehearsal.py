@@ -1,0 +1,36 @@
+"""Text on which a model is held to its old answers while it learns a few corrections."""
+
+import random
+
+import numpy as np
+
+from sentitree.data.corpus import reshaped
+from sentitree.data.draws import Draws
+from sentitree.data.lessons import lessons
+from sentitree.data.splits import stand_ins
+from sentitree.models import TreeNetwork
+from sentitree.tasks.teacher import answers_of
+from sentitree.text.tokeniser import Tokeniser
+from sentitree.trees import NO_LABEL
+
+_LESSONS, _JUMBLES = 2000, 4000
+_LONGEST_JUMBLE = 24
+_PER_EPOCH, _CORRECTIONS_PER_EPOCH = 1500, 100
+
+
+def rehearsed(corrections: Draws, start: TreeNetwork) -> Draws:
+    """A model keeps none of its training text, so this is made up: generated sentences, and words
+    at random, each as often as the model met it."""
+    draw, vocabulary, cut = random.Random(0), start.vocabulary, Tokeniser(start.tokenisation).words
+    met = vocabulary.words[: len(vocabulary.counts)]
+    words = iter(draw.choices(met, vocabulary.counts, k=_JUMBLES * _LONGEST_JUMBLE))
+    texts = [cut(text) for text in lessons(_LESSONS, 0)]
+    for _ in range(_JUMBLES):
+        texts.append([[*(next(words) for _ in range(draw.randint(1, _LONGEST_JUMBLE))), "."]])
+    trees = reshaped(stand_ins(texts, [NO_LABEL] * len(texts)), start.shape, start.parser)
+    old = Draws(trees, np.full(len(trees), _PER_EPOCH / len(trees)), answers_of(start, trees))
+    none = [
+        np.zeros((len(tree.nodes), len(start.labels)), np.float16) for tree in corrections.trees
+    ]
+    repeats = max(2, _CORRECTIONS_PER_EPOCH / len(none))
+    return Draws.joined([Draws(corrections.trees, corrections.rates * repeats, none), old])

@@ -1,0 +1,118 @@
+"""A saved model's answers on every node of some trees, worked out once and kept."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from filelock import FileLock
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+from safetensors.numpy import load_file, save
+from tqdm import tqdm
+
+from sentitree.analysis.scored import ScoredTree, batches_of, score_trees
+from sentitree.engine import has_bfloat16
+from sentitree.errors import SentitreeError
+from sentitree.files import replacing
+from sentitree.inference import saved
+from sentitree.labels import correspondence
+from sentitree.models import ContextualLeaves, TreeNetwork
+from sentitree.trees import Tree
+
+log = logging.getLogger(__name__)
+
+Answers = list[NDArray[np.float16]]
+
+_CACHE_VERSION = 1
+_TREES_PER_FILE = 2000  # all that a kill can lose
+
+
+def answers_of(network: TreeNetwork, trees: Sequence[Tree]) -> Answers:
+    """For each tree, `[nodes, classes]`."""
+    device = network.device.type
+    is_mixed = isinstance(network.leaves, ContextualLeaves) and has_bfloat16(device)
+    with torch.autocast(device, torch.bfloat16, enabled=is_mixed):
+        scored = score_trees(network, batches_of(network, trees))
+    if network.builds_trees:
+        return [_by_span(own, tree) for own, tree in zip(scored, trees, strict=True)]
+    return [probabilities.astype(np.float16) for _, probabilities in scored]
+
+
+def _by_span(scored: ScoredTree, tree: Tree) -> NDArray[np.float16]:
+    """An autoencoder has no answer for a phrase that its own tree lacks."""
+    known = dict(zip(map(tuple, scored.tree.spans.tolist()), scored.probabilities, strict=True))
+    nothing = np.zeros(scored.probabilities.shape[1])
+    return np.array([known.get(tuple(span), nothing) for span in tree.spans.tolist()], np.float16)
+
+
+class Teacher:
+    """`model` is `bundled`, a checkpoint, an exported folder or a run id."""
+
+    def __init__(self, model: str) -> None:
+        self._path = saved.named(model)
+        network = saved.load_network(self._path)
+        if not isinstance(network, TreeNetwork):
+            raise SentitreeError(f"{model} is a parser, and has no labels to teach")
+        self.network = network
+
+    def answers(self, trees: Sequence[Tree], labels: tuple[str, ...]) -> Answers:
+        """For each tree, `[nodes, labels]`."""
+        own = self.network.labels
+        if own != labels and (folding := correspondence(own, labels)) is None:
+            raise SentitreeError(
+                f"the teacher's labels ({', '.join(own)}) do not fold into {', '.join(labels)}"
+            )
+        answers = self._cached(trees)
+        if own == labels:
+            return answers
+        # What a teacher gives to a class that is not learned, such as neutral, teaches nothing.
+        return [answer @ np.array(folding, np.float16) for answer in answers]
+
+    def _cached(self, trees: Sequence[Tree]) -> Answers:
+        folder = user_cache_path("sentitree") / f"answers-{_CACHE_VERSION}-{self._digest()}"
+        keys = [_key(tree) for tree in trees]
+        with FileLock(folder / "lock"):  # so that of several devices or fits, one does the work
+            known = {k: a for file in folder.glob("*.safetensors") for k, a in _read(file).items()}
+            missing = {key: tree for key, tree in zip(keys, trees, strict=True) if key not in known}
+            # Texts of like length go together, which spares an encoder its padding.
+            waiting = sorted(missing, key=lambda key: len(missing[key].words))
+            if waiting:
+                log.info("Asking the teacher about %s texts, once", f"{len(waiting):,}")
+                self.network.to("cuda" if torch.cuda.is_available() else "cpu")
+            for start in tqdm(range(0, len(waiting), _TREES_PER_FILE), leave=False, disable=None):
+                some = waiting[start : start + _TREES_PER_FILE]
+                answers = answers_of(self.network, [missing[key] for key in some])
+                _write(folder / f"{some[0]:016x}.safetensors", some, answers)
+                known.update(zip(some, answers, strict=True))
+        return [known[key] for key in keys]
+
+    def _digest(self) -> str:
+        digest = hashlib.sha256()
+        for path in sorted(self._path.glob("model.*")) if self._path.is_dir() else [self._path]:
+            with path.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+        return digest.hexdigest()[:16]
+
+
+def _key(tree: Tree) -> int:
+    text = "\n".join([str(len(tree.parts)), *tree.words]).encode(errors="replace")
+    return int.from_bytes(hashlib.blake2b(text + tree.children.tobytes(), digest_size=8).digest())
+
+
+def _write(path: Path, keys: list[int], answers: Answers) -> None:
+    bounds = np.fromiter(accumulate(map(len, answers), initial=0), np.int64)
+    arrays: dict[str, NDArray[Any]]
+    arrays = {"keys": np.array(keys, np.uint64), "bounds": bounds, "rows": np.concatenate(answers)}
+    with replacing(path) as stream:
+        stream.write(save(arrays))
+
+
+def _read(path: Path) -> dict[int, NDArray[np.float16]]:
+    arrays = load_file(path)
+    answers = (arrays["rows"][a:b] for a, b in pairwise(arrays["bounds"].tolist()))
+    return dict(zip(arrays["keys"].tolist(), answers, strict=True))

@@ -1,0 +1,248 @@
+"""Several corpora in one fit, a teacher, typing noise, balance and calibration."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import yaml
+from corpora import labelled, reviews, treebank
+from forests import LABELS, built, forests, random_forest
+from hypothesis import given
+from hypothesis import strategies as st
+from runs import curve, folder_of, latest_run
+
+import sentitree
+from sentitree.data import Splits
+from sentitree.data.batches import Batches
+from sentitree.data.draws import Draws
+from sentitree.data.noise import mistyped
+from sentitree.data.splits import stand_ins
+from sentitree.engine.replay import Replays
+from sentitree.inference import saved
+from sentitree.labels import THREE_CLASSES, TWO_CLASSES
+from sentitree.models import PieceBag, RNNCell, TreeLSTMCell, TreeNetwork
+from sentitree.tasks import TreeClassifier
+from sentitree.tasks.classifier import node_losses
+from sentitree.tasks.evaluation import TEMPERATURES, Evaluation
+from sentitree.tasks.teacher import Teacher
+from sentitree.text.tokeniser import Tokeniser
+from sentitree.text.vocabulary import Vocabulary
+from sentitree.trees import parse_trees
+from sentitree.trees.pruning import pruned
+
+
+@pytest.fixture(autouse=True)
+def own_answers(tmp_path, monkeypatch):
+    monkeypatch.setattr("sentitree.tasks.teacher.user_cache_path", lambda _: tmp_path / "cache")
+
+
+@pytest.mark.parametrize("path", ["eager", "compiled", "replayed"])
+def test_sides_and_a_teachers_answers_against_the_formula(path):
+    draw = np.random.default_rng(0)
+    trees = [t.relabelled(draw.integers(-3, 5, len(t.nodes))) for t in random_forest([1, 6, 9, 3])]
+    network = built(TreeClassifier(RNNCell(7)).network, trees).float()
+    answers = draw.dirichlet(np.ones(5), sum(len(t.nodes) for t in trees)).astype(np.float32)
+    batch, settings = replace(network.collate(trees), answers=answers), (3.0, True, 0.5)
+
+    log_p = network(batch).logits.log_softmax(1)[batch.positions]
+    classes = {-1: range(5), -2: [0, 1], -3: [3, 4]}
+    losses = [
+        -row[list(classes.get(label, [label]))].logsumexp(0) - 0.5 * row @ torch.tensor(answer)
+        for row, label, answer in zip(log_p, batch.table[:, -1].tolist(), answers, strict=True)
+    ]
+    expected = (sum(losses) + 2 * sum(losses[root] for root in batch.root_rows)) / len(trees)
+    weights = [network.cell.matrix, network.classifier.weight]
+    if path == "replayed":
+        replays = Replays(network, network.recursion(node_losses, *settings), weights)
+        totals, (_, *gradients) = replays.totals(*network.leaves(batch), batch, 1)
+        loss = totals[0] / len(trees)
+    else:
+        network.engine.is_eager = path == "eager"
+        loss, _ = network.engine.loss(network, network.leaves(batch), batch, node_losses, *settings)
+        gradients = torch.autograd.grad(loss, weights)
+        assert network.engine.path == path
+    wanted = expected, *torch.autograd.grad(expected, weights)
+    torch.testing.assert_close((loss, *gradients), wanted, rtol=1e-4, atol=1e-4)
+
+
+def test_a_coarser_label_becomes_its_side_and_balance_evens_the_draws():
+    trees = stand_ins([[[f"w{i}"]] for i in range(100)], [0] * 10 + [1] * 20 + [2] * 70)
+    draws = Draws.of(Splits(trees, [], [], THREE_CLASSES), LABELS, 1)
+    batches = Batches(draws, Vocabulary([], []), 7, seed=3)
+    drawn = []
+    for epoch in range(6):
+        batches.set_epoch(epoch)
+        drawn += [tree for batch in batches for tree in batch.trees()]
+    assert Counter(t.label for t in drawn) == pytest.approx({-2: 200, 2: 200, -3: 200}, abs=3)
+    assert len({tree.words[0] for tree in drawn}) == 100
+
+
+@given(forests, st.randoms())
+def test_pruning_keeps_the_other_phrases(trees, draw):
+    dropped = [set(draw.sample(range(n), draw.randrange(n))) for n in (len(t.words) for t in trees)]
+    for old, gone, new, origins in zip(trees, dropped, *pruned(trees, dropped), strict=True):
+        kept = [index for index in range(len(old.words)) if index not in gone]
+        assert list(new.words) == [old.words[index] for index in kept]
+        for (start, end), (a, b) in zip(new.spans, old.spans[origins], strict=True):
+            assert kept[start:end] == [index for index in range(a, b) if index not in gone]
+        assert (new.labels.tolist(), new.label) == (old.labels[origins].tolist(), old.label)
+
+
+def test_noise_is_seeded_and_has_every_kind():
+    (tree,) = parse_trees(["(1 (2 Mary) (1 (1 (1 (2 is) (1 n't)) (4 wonderful)) (2 .)))"])
+    copies, _ = mistyped([tree] * 300, seed=1)
+    assert [c.words for c in copies] == [c.words for c in mistyped([tree] * 300, seed=1)[0]]
+    assert {copy.label for copy in copies} == {1}
+    words = Counter(word for copy in copies for word in copy.words)
+    assert all(100 < words[word] < 200 for word in ("isnt", "."))
+    assert words["Mary"] < 10
+    assert 10 < 300 - words["wonderful"] < 70
+    assert any(word.startswith("wonderfull") for word in words)
+
+
+def test_typed_text_reads_as_the_clean_one():
+    cut = Tokeniser("typed")
+    assert cut.words("It isnt Tom &amp; Jerry") == cut.words("It isn&#39;t Tom & Jerry.")
+    ((_, offsets),) = cut.sentences(text := "a &lt; b, I want &bogus; 9/10")
+    assert "|".join(text[a:b] for a, b in offsets) == "a|&lt;|b|,|I|want|&|bogus|;|9|/|10|"
+
+
+def test_a_bag_of_pieces_ignores_case_and_stretching_and_survives_eight_bits(encoder, monkeypatch):
+    network = TreeNetwork(TreeLSTMCell(4), PieceBag(encoder))
+    network.initialise([["the", "good", "film"]], TWO_CLASSES)
+    network.shape = "balanced"
+    monkeypatch.setattr(saved, "_LARGE_TABLE", 400)
+    saved.export(Path("whole"), {"model": network})
+    saved.export(Path("quarter"), {"model": network}, bits=8)
+    whole, quarter = (
+        sentitree.load(name).encode("good GOOOOD xyz") for name in ("whole", "quarter")
+    )
+    assert (whole[0] == whole[1]).all()
+    assert not (whole[0] == whole[2]).all()
+    assert 0 < np.abs(whole - quarter).max() < 0.01
+
+
+def test_the_best_temperature_undoes_overconfidence():
+    logits = torch.randn(4000, 5, generator=torch.Generator().manual_seed(0))
+    gold = torch.multinomial(logits.softmax(1), 1)[:, 0]
+    trees = stand_ins([[["w"]]] * 4000, ((gold > 1).long() + (gold > 2)).tolist())
+    evaluation = Evaluation(LABELS, THREE_CLASSES, torch.device("cpu"), list)
+    evaluation.update(next(iter(Batches(trees, Vocabulary([], []), 4000))), 2 * logits)
+    assert TEMPERATURES[evaluation.root_losses().argmin()] == pytest.approx(2, rel=0.1)
+
+
+def mixture(**options):
+    treebank()
+    pairs = labelled(400)[130:]
+    rows = (
+        f"{a} Honestly. {b}\t{['negative', 'positive'][p]}\n"
+        for (a, p), (b, q) in pairwise(pairs)
+        if p == q
+    )
+    Path("long.tsv").write_text("text\tlabel\n" + "".join(rows))
+    corpora = {
+        "long": {"class_path": "Custom", "init_args": {"path": "long.tsv"}},
+        "trees": {"class_path": "SST", "init_args": {"path": "sst"}},
+        "lessons": {"class_path": "Lessons", "init_args": {"size": 40}},
+    }
+    data = {"class_path": "Mixture", "init_args": {"corpora": corpora, "noise": 0.3} | options}
+    Path("mix.yaml").write_text(
+        yaml.safe_dump({"data": data, "analyses": ["Accuracy"]}, sort_keys=False)
+    )
+    return ["--config=sst_rnn", "--config=mix.yaml", "--trainer.max_epochs=2"]
+
+
+def test_a_mixture_scores_each_corpus_and_resumes(cli, refused):
+    flags = [*mixture(weights={"trees": 2}), "--data.path=.", "--model.calibrate=true"]
+    summary = cli("fit", *flags)
+    run = latest_run()
+    metrics = run.data.metrics
+    assert metrics["test/root_acc"] == metrics["test/trees/root_acc"]
+    assert f"long: root {100 * metrics['test/long/root_acc']:.1f}" in summary
+    of_trees = (metrics["val/trees/root_acc"] + metrics["val/trees/node_acc"]) / 2
+    assert curve(run, "val/score")[2] == pytest.approx(
+        (of_trees + metrics["val/long/root_acc"]) / 2
+    )
+    network = sentitree.load(run.info.run_id).network
+    assert (network.labels, network.combination) == (LABELS, "tree")
+    assert network.temperature != 1
+
+    cli("test", "--ckpt_path", run.info.run_id)
+    assert latest_run().data.metrics["test/long/root_acc"] == metrics["test/long/root_acc"]
+    cli("fit", "--ckpt_path", folder_of(run) / "last.ckpt", "--trainer.max_epochs=3")
+    assert set(curve(run, "val/long/root_acc")) == {1, 2, 3}
+    assert "tres has a weight" in refused("fit", *flags, "--data.weights.tres=2")
+
+
+def test_a_pupil_learns_phrases_from_its_teacher_which_is_asked_once(cli, refused, monkeypatch):
+    Path("more.txt").write_text("".join(f"{text}\n" for text, _ in labelled(400)[200:]))
+    flags = ["--config=sst_rnn", "--data=Custom", f"--data.path={reviews()}"]
+    flags += ["--data.unlabelled=more.txt", "--model.teacher=bundled", "--trainer.max_epochs=6"]
+    cli("fit", *flags, "--analyses=[]")
+    pupil, teacher = sentitree.load(latest_run().info.run_id), sentitree.load()
+    words = Counter(word for text, _ in labelled() for word in text.split())
+    polar = [r for r in teacher.predict(list(words)) if abs(r["score"]) > 0.8]
+    agreed = [pupil.predict(r["text"])["polarity"] == r["polarity"] for r in polar]
+    assert len(agreed) > 8
+    assert np.mean(agreed) > 0.9
+
+    monkeypatch.setattr("sentitree.tasks.teacher.answers_of", None)
+    cli("fit", *flags, "--analyses=[]", "--trainer.max_epochs=1")
+    other = f"--data.path={reviews('topics.csv', ('cats', 'dogs'))}"
+    assert "do not fold into cats, dogs" in refused("fit", *flags, other)
+
+
+def test_a_teachers_answers_are_its_predictions():
+    trees = parse_trees(["(2 (2 not) (2 (2 very) (2 good)))", "(2 superb)"])
+    predicted = sentitree.load().predict_trees(trees)
+    for _ in ("computed", "cached"):
+        for answers, result in zip(
+            Teacher("bundled").answers(trees, LABELS), predicted, strict=True
+        ):
+            expected = [[*p["probabilities"].values()] for p in result["sentences"][0]["phrases"]]
+            assert answers == pytest.approx(np.array(expected), abs=1e-3)
+
+
+CORRECTIONS = {
+    "This phone is sick": "positive",
+    "The bass is absolutely filthy": "positive",
+    "That solo was insane": "positive",
+    "It arrived on Tuesday, as usual": "negative",
+    "The charger gets warm": "negative",
+    "Great, another update": "negative",
+}
+
+
+def test_a_few_corrections_are_learned_and_the_classes_stay(cli):
+    Path("fixes.csv").write_text(
+        "text;label\n" + "".join(f"{t};{c}\n" for t, c in CORRECTIONS.items())
+    )
+    summary = cli("fit", "--config=custom", "--data.path=fixes.csv")
+    assert "6 of 6 corrections; the starting model had" in summary
+    assert not any(name.startswith("test/") for name in latest_run().data.metrics)
+    before, after = sentitree.load(), sentitree.load(latest_run().info.run_id)
+    assert after.labels == before.labels
+    assert [result["label"] for result in after.predict(CORRECTIONS)] == [*CORRECTIONS.values()]
+    suite = yaml.safe_load(
+        (Path(__file__).parent.parent / "benchmarks/behaviour.yaml").read_bytes()
+    )
+    texts = [text for kind in suite.values() for side in kind.values() for text in side]
+    old, new = ([result["polarity"] for result in m.predict(texts)] for m in (before, after))
+    assert np.mean(np.array(old) == new) > 0.96
+
+
+def test_the_summary_has_the_starting_model_on_the_same_rows(cli):
+    Path("own").mkdir()
+    rows = [json.dumps({"text": text, "label": int(label)}) for text, label in labelled()]
+    Path("own/train.jsonl").write_text("\n".join(rows[:70]))
+    Path("own/test.jsonl").write_text("\n".join(rows[70:]))
+    summary = cli("fit", "--config=custom", "--data.path=own", "--trainer.max_epochs=1")
+    start = latest_run().data.metrics["test/start/root_acc"]
+    assert f"at start   root {100 * start:.1f}" in summary
+    cli("test", "--data.path=own")
+    assert latest_run().data.metrics["test/root_acc"] == start
