@@ -14,10 +14,12 @@ def main(command: str, arguments: list[str]) -> None:
         prog="sentitree export", description="Write a model as safetensors and JSON."
     )
     add = parser.add_argument
-    add("model", help="a checkpoint or a run id")
+    add("model", help="a checkpoint, a run id or `bundled`")
     add("folder", type=Path, help="a new folder to write to")
     add("--parser", help="a parser's checkpoint or run id; the bundled parser by default")
-    add("--half", action="store_true", help="store 16-bit weights, at half the size")
+    size = parser.add_mutually_exclusive_group().add_argument
+    size("--half", action="store_true", help="store 16-bit weights, at half the size")
+    size("--quarter", action="store_true", help="likewise, but large tables at 8 bits")
     add("--no-mlflow", action="store_true", help="do not also log an MLflow model")
     parser.add_trust()
     options = parser.parse_args(arguments)
@@ -27,7 +29,7 @@ def main(command: str, arguments: list[str]) -> None:
     parts: dict[str, Network] = {"model": predictor.network}
     if predictor.parser is not None:
         parts["parser"] = predictor.parser
-    export(options.folder, parts, options.half)
+    export(options.folder, parts, 8 if options.quarter else 16 if options.half else 32)
     print(f"exported to {options.folder}")
     if not options.no_mlflow:
         from sentitree.tracking.model import log_model
