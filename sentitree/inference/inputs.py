@@ -4,10 +4,11 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sentitree.inference.predictor import CHARACTERS_PER_BLOCK, Prediction, Predictor
+from sentitree.inference.prediction import Prediction
+from sentitree.inference.predictor import CHARACTERS_PER_BLOCK, Predictor
 from sentitree.readers.columns import text_column
 from sentitree.readers.formats import tree_column
-from sentitree.readers.table import Layout, Table
+from sentitree.readers.table import Layout, Table, counted
 from sentitree.trees.brackets import BracketReader
 
 log = logging.getLogger(__name__)
@@ -31,11 +32,15 @@ def predict_table(predictor: Predictor, table: Table, layout: Layout) -> Results
 
 
 def _of_texts(predictor: Predictor, table: Table, column: int) -> Iterator[Block]:
-    count = 0
+    count = foreign = 0
     for rows in _blocks(table):
-        yield list(zip(rows, predictor.of_texts([cells[column] for cells in rows]), strict=True))
+        predictions = predictor.of_texts([cells[column] for cells in rows])
+        yield list(zip(rows, predictions, strict=True))
         count += len(rows)
+        foreign += sum(prediction.is_english is False for prediction in predictions)
     log.info("Read %s", table.account(count, text=column))
+    if foreign:
+        log.warning("Not English, and so not to be relied on: %s", counted(foreign, "row"))
 
 
 def _of_trees(predictor: Predictor, table: Table, column: int) -> Iterator[Block]:

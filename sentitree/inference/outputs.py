@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import orjson
 
 from sentitree.inference.inputs import Results
-from sentitree.inference.predictor import Prediction
+from sentitree.inference.prediction import Prediction, columns
 from sentitree.render.palette import Style, printable, styles
 from sentitree.render.sheets import csv_text
 from sentitree.render.terminal import painted, tree_lines
@@ -25,8 +25,13 @@ def _summary(prediction: Prediction, palette: Sequence[Style], colour: bool) -> 
     style = palette[int(prediction.probabilities.argmax())]
     width = max(len(other.label) for other in palette)
     label = painted(f"{printable(style.label):<{width}}", style, colour)
-    unknown = f"  [{share:.0%} unknown words]" if (share := prediction.unknown_share) else ""
-    return f"{label} {prediction.probabilities.max():4.0%}  {printable(prediction.text)}{unknown}"
+    notes = "".join(f"  [{note}]" for note in _notes(prediction))
+    return f"{label} {prediction.probabilities.max():4.0%}  {printable(prediction.text)}{notes}"
+
+
+def _notes(prediction: Prediction) -> list[str]:
+    unknown = [f"{share:.0%} unknown words"] if (share := prediction.unknown_share) else []
+    return unknown + ["not English"] * (prediction.is_english is False)
 
 
 def _text(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
@@ -57,18 +62,10 @@ def _jsonl(results: Results, labels: Sequence[str], colour: bool) -> Iterator[by
 
 
 def _csv(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
-    added = ["predicted", *(f"p_{label.replace(' ', '_')}" for label in labels), "unknown_share"]
-    while not set(added).isdisjoint(results.columns):
-        added = [f"new_{name}" for name in added]
+    added = columns(labels, results.columns)
     yield csv_text([[*results.columns, *added]]).encode()
-
-    def scores(prediction: Prediction) -> list[object]:
-        if prediction.probabilities is None:
-            return [""] * len(added)
-        return [prediction.label, *prediction.probabilities.tolist(), prediction.unknown_share]
-
     for block in results.blocks:
-        yield csv_text([*cells, *scores(prediction)] for cells, prediction in block).encode()
+        yield csv_text([*cells, *prediction.as_row()] for cells, prediction in block).encode()
 
 
 def _brackets(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
@@ -84,7 +81,7 @@ def _html(results: Results, labels: Sequence[str], colour: bool) -> Iterator[byt
     sections = (
         Section(
             p.text,
-            f"{p.label}, {p.probabilities.max():.0%}; {p.unknown_share:.0%} unknown words",
+            "; ".join([f"{p.label}, {p.probabilities.max():.0%}", *_notes(p)]),
             p.shown(),
         )
         for block in results.blocks

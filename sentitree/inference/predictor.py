@@ -3,8 +3,7 @@
 import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any, overload
 
@@ -13,70 +12,17 @@ from numpy.typing import NDArray
 
 from sentitree.analysis.scored import ScoredTree, node_vectors, score_texts
 from sentitree.errors import SentitreeError
+from sentitree.inference.prediction import Offsets, Prediction
 from sentitree.inference.saved import BUNDLED, load_network, load_parser
 from sentitree.models import SpanParser, TreeNetwork
+from sentitree.text.language import is_english
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.text.vocabulary import UNKNOWN, as_written
 from sentitree.trees import Tree, shaped_trees
+from sentitree.trees.pruning import pruned
 from sentitree.trees.texts import Words, by_text
 
-Offsets = Sequence[tuple[int, int]]
-
 CHARACTERS_PER_BLOCK = 250_000
-_DECIMALS = 6
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """One text's sentences, each with the character offsets of its words."""
-
-    text: str
-    labels: tuple[str, ...]
-    sentences: list[tuple[ScoredTree, Offsets]]
-    probabilities: NDArray[np.float32] | None  # None for a blank text
-    unknown_share: float | None
-
-    @property
-    def label(self) -> str | None:
-        return None if self.probabilities is None else self.labels[self.probabilities.argmax()]
-
-    def shown(self) -> list[tuple[ScoredTree, list[str]]]:
-        """Each sentence with its words as the text spells them."""
-        return [(s, [self.text[a:b] for a, b in offsets]) for s, offsets in self.sentences]
-
-    def as_dict(self) -> dict[str, Any]:
-        overall = self.probabilities
-        return {
-            "text": self.text,
-            "label": self.label,
-            "probabilities": None if overall is None else self._named(overall[None])[0],
-            "unknown_share": self.unknown_share,
-            "sentences": [self._sentence(*sentence) for sentence in self.sentences],
-        }
-
-    def _named(self, probabilities: NDArray[np.float32]) -> list[dict[str, float]]:
-        rows, labels = probabilities.astype(float).round(_DECIMALS).tolist(), self.labels
-        return [dict(zip(labels, row)) for row in rows]  # noqa: B905 (a keyword slows the call)
-
-    def _sentence(self, scored: ScoredTree, offsets: Offsets) -> dict[str, Any]:
-        labels = self.labels
-        phrases = [
-            {
-                "start": offsets[start][0],
-                "end": offsets[end - 1][1],
-                "label": labels[guess],
-                "probabilities": probabilities,
-                "children": [] if left < 0 else [left, right],
-            }
-            for (left, right, _, start, end, _), guess, probabilities in zip(
-                scored.tree.nodes.tolist(),
-                scored.guesses.tolist(),
-                self._named(scored.probabilities),
-                strict=True,
-            )
-        ]
-        whole = {key: phrases[-1][key] for key in ("start", "end", "label", "probabilities")}
-        return whole | {"phrases": phrases}
 
 
 @contextmanager
@@ -159,15 +105,23 @@ class Predictor:
         after sentence. One text gives one."""
         if isinstance(texts, str):
             return self.encode([texts])[0]
-        trees = by_text([self._tokeniser.words(text) for text in texts], self._build_trees)
-        vectors = node_vectors(self.network, [tree for text in trees for tree in text])
-        ends = np.cumsum([sum(len(tree.nodes) for tree in text) for text in trees], dtype=int)
-        return np.split(vectors, ends)[:-1]
+        offsets, trees = self._parsed(texts)
+        placed = list(zip(chain.from_iterable(trees), chain.from_iterable(offsets), strict=True))
+        vectors = node_vectors(self.network, [tree for tree, _ in placed])
+        each = np.split(vectors, np.cumsum([len(tree.nodes) for tree, _ in placed], dtype=int))
+        for index, (_, nodes) in _as_typed(placed).items():
+            each[index] = each[index][nodes]
+        rest = iter(each)
+        return [np.concatenate([vectors[:0], *islice(rest, len(text))]) for text in trees]
 
     def of_texts(self, texts: Sequence[str]) -> list[Prediction]:
+        return self._assemble(texts, *self._parsed(texts))
+
+    def _parsed(self, texts: Iterable[str]) -> tuple[list[list[Offsets]], list[list[Tree]]]:
+        """For each sentence of each text, where its words stand, and its tree."""
         split = [self._tokeniser.sentences(text) for text in texts]
         trees = by_text([[words for words, _ in text] for text in split], self._build_trees)
-        return self._assemble(texts, [[offsets for _, offsets in text] for text in split], trees)
+        return [[offsets for _, offsets in text] for text in split], trees
 
     def of_trees(self, trees: Sequence[Tree]) -> list[Prediction]:
         texts, offsets = [], []
@@ -189,15 +143,30 @@ class Predictor:
     def _assemble(
         self, texts: Sequence[str], offsets: Sequence[Sequence[Offsets]], trees: list[list[Tree]]
     ) -> list[Prediction]:
-        scored = iter(score_texts(self.network, list(filter(None, trees))))
-        words = self.network.vocabulary.encode(tree.words for text in trees for tree in text)
-        unknown = np.concatenate([[0], np.cumsum(words == UNKNOWN)]).tolist()
-        predictions, first = [], 0
-        for text, of_text in zip(texts, offsets, strict=True):
-            count = sum(map(len, of_text))
-            share = round((unknown[first + count] - unknown[first]) / count, 4) if count else None
-            sentences, overall = next(scored) if count else ([], None)
-            placed = list(zip(sentences, of_text, strict=True))
-            predictions.append(Prediction(text, self.labels, placed, overall, share))
-            first += count
+        scored = score_texts(self.network, list(filter(None, trees)))
+        sentences = [sentence for text in scored for sentence in text.sentences]
+        placed = list(zip(sentences, chain.from_iterable(offsets), strict=True))
+        for index, (tree, nodes) in _as_typed([(s.tree, spans) for s, spans in placed]).items():
+            (_, probabilities), spans = placed[index]
+            placed[index] = ScoredTree(tree, probabilities[nodes]), spans[:-1]
+        rest, wholes, predictions = iter(placed), iter(scored), []
+        for text, own, share in zip(texts, trees, self._unknown_shares(trees), strict=True):
+            facts = (next(wholes).probabilities, share, is_english(text)) if own else (None,) * 3
+            predictions.append(Prediction(text, self.labels, [*islice(rest, len(own))], *facts))
         return predictions
+
+    def _unknown_shares(self, texts: list[list[Tree]]) -> list[float]:
+        if self.network.leaves.knows_every_word:
+            return [0.0] * len(texts)
+        words = self.network.vocabulary.encode(tree.words for text in texts for tree in text)
+        ends = np.cumsum([0, *(sum(len(tree.words) for tree in text) for text in texts)])
+        unknown = np.append(0, np.cumsum(words == UNKNOWN))[ends]
+        return (np.diff(unknown) / np.diff(ends).clip(min=1)).round(4).tolist()
+
+
+def _as_typed(sentences: Sequence[tuple[Tree, Offsets]]) -> dict[int, tuple[Tree, list[int]]]:
+    """By their index, the trees that end in a period of the tokeniser's: each without it, and with
+    the nodes that remain."""
+    added = {i: tree for i, (tree, spans) in enumerate(sentences) if spans[-1][0] == spans[-1][1]}
+    trees, origins = pruned([*added.values()], [{len(tree.words) - 1} for tree in added.values()])
+    return dict(zip(added, zip(trees, origins, strict=True), strict=True))

@@ -22,6 +22,7 @@ _NEEDED = [
     "sentencex",
     "regex",
     "chardet",
+    "pycld2",
 ]
 _NEEDED_BY_ENCODERS = ["transformers", "filelock", "platformdirs", "tqdm"]
 

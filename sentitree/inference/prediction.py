@@ -1,0 +1,117 @@
+"""What a model makes of one text, and its form as JSON."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentitree.analysis.scored import ScoredTree
+from sentitree.labels import THREE_CLASSES, polarities
+
+Offsets = Sequence[tuple[int, int]]
+
+_DECIMALS = 6
+
+
+@cache
+def _sides(labels: tuple[str, ...]) -> NDArray[np.float64] | None:
+    """`[classes, 3]`, or None where the labels are not about sentiment."""
+    signs = polarities(labels)
+    return None if signs is None else np.eye(3)[np.add(signs, 1)]
+
+
+def leanings(
+    probabilities: NDArray[np.float32], labels: tuple[str, ...]
+) -> tuple[list[str], list[float]] | None:
+    """For `[rows, classes]`, each row's polarity by summed sides, and its positive side minus its
+    negative one. None where the labels are not about sentiment."""
+    if (sides := _sides(labels)) is None:
+        return None
+    summed = probabilities @ sides
+    scores = (summed[:, 2] - summed[:, 0]).round(_DECIMALS)
+    return [THREE_CLASSES[side] for side in summed.argmax(1).tolist()], scores.tolist()
+
+
+def columns(labels: Sequence[str], taken: Collection[object] = ()) -> list[str]:
+    """The names for `Prediction.as_row`. Those that would clash with `taken` start with `new_`."""
+    classes = ["predicted", *(f"p_{label.replace(' ', '_')}" for label in labels), "unknown_share"]
+    names = []
+    for group in (classes, *[["polarity"], ["score"]] * bool(polarities(labels)), ["english"]):
+        while any(name in taken for name in group):
+            group = [f"new_{name}" for name in group]
+        names += group
+    return names
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One text's sentences, each with the character offsets of its words."""
+
+    text: str
+    labels: tuple[str, ...]
+    sentences: list[tuple[ScoredTree, Offsets]]
+    probabilities: NDArray[np.float32] | None  # None for a blank text, as are the next two
+    unknown_share: float | None
+    is_english: bool | None
+
+    @property
+    def label(self) -> str | None:
+        return None if self.probabilities is None else self.labels[self.probabilities.argmax()]
+
+    def leaning(self) -> dict[str, Any]:
+        """`polarity` and `score`, where the labels are about sentiment."""
+        if self.probabilities is None:
+            return {"polarity": None, "score": None} if polarities(self.labels) else {}
+        leaning = leanings(self.probabilities[None], self.labels)
+        return {"polarity": leaning[0][0], "score": leaning[1][0]} if leaning else {}
+
+    def shown(self) -> list[tuple[ScoredTree, list[str]]]:
+        """Each sentence with its words as the text spells them."""
+        return [(s, [self.text[a:b] for a, b in offsets]) for s, offsets in self.sentences]
+
+    def as_row(self) -> list[Any]:
+        probabilities = self.probabilities
+        shares = [None] * len(self.labels) if probabilities is None else probabilities.tolist()
+        return [self.label, *shares, self.unknown_share, *self.leaning().values(), self.is_english]
+
+    def as_dict(self) -> dict[str, Any]:
+        overall = self.probabilities
+        return {
+            "text": self.text,
+            "label": self.label,
+            "probabilities": None if overall is None else self._named(overall[None])[0],
+            **self.leaning(),
+            "unknown_share": self.unknown_share,
+            "english": self.is_english,
+            "sentences": [self._sentence(*sentence) for sentence in self.sentences],
+        }
+
+    def _named(self, probabilities: NDArray[np.float32]) -> list[dict[str, float]]:
+        rows, labels = probabilities.astype(float).round(_DECIMALS).tolist(), self.labels
+        return [dict(zip(labels, row)) for row in rows]  # noqa: B905 (a keyword slows the call)
+
+    def _sentence(self, scored: ScoredTree, offsets: Offsets) -> dict[str, Any]:
+        labels = self.labels
+        phrases = [
+            {
+                "start": offsets[start][0],
+                "end": offsets[end - 1][1],
+                "label": labels[guess],
+                "probabilities": probabilities,
+                "children": [] if left < 0 else [left, right],
+            }
+            for (left, right, _, start, end, _), guess, probabilities in zip(
+                scored.tree.nodes.tolist(),
+                scored.guesses.tolist(),
+                self._named(scored.probabilities),
+                strict=True,
+            )
+        ]
+        if (leaning := leanings(scored.probabilities, labels)) is not None:
+            for phrase, polarity, score in zip(phrases, *leaning, strict=True):
+                phrase["polarity"], phrase["score"] = polarity, score
+        whole = {key: value for key, value in phrases[-1].items() if key != "children"}
+        return whole | {"phrases": phrases}
