@@ -1,4 +1,4 @@
-"""The bundled model on SST's test sentences as raw text, beside DistilBERT fine-tuned on SST-2."""
+"""The bundled model on SST's test sentences as raw text, and the time that it takes."""
 
 import argparse
 import re
@@ -7,16 +7,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 import torch
-import transformers
 
 import sentitree
 from sentitree.text.vocabulary import unescape
 from sentitree.trees import read_trees
 
-PEER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 PREDICT = [sys.executable, "-m", "sentitree", "predict", "--format=jsonl"]
 
 
@@ -53,22 +51,6 @@ def command_rate(texts):
         return len(texts) / (time.perf_counter() - started)
 
 
-@torch.inference_mode()
-def peer(texts):
-    """In float32 and in batches of like length. Loading is not timed."""
-    tokeniser = transformers.AutoTokenizer.from_pretrained(PEER)
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(
-        PEER, use_safetensors=True
-    )
-    started, positive = time.perf_counter(), {}
-    ordered = sorted(texts, key=len)
-    for first in range(0, len(texts), 32):
-        batch = ordered[first : first + 32]
-        logits = model(**tokeniser(batch, padding=True, return_tensors="pt")).logits
-        positive.update(zip(batch, logits.argmax(1).tolist(), strict=True))
-    return positive, len(texts) / (time.perf_counter() - started)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trees", help="SST's test.txt")
@@ -83,10 +65,6 @@ def main():
     print(f"sentitree: {rate:,.0f} a second by command, {python_rate:,.0f} in Python")
     print(f"  raw text: {accuracies(results, trees)}")
     print(f"  gold trees: {accuracies(model.predict_trees(trees), trees)}")
-    positive, peer_rate = peer(texts)
-    hits = [positive[x] == (t.label > 2) for x, t in zip(texts, trees, strict=True) if t.label != 2]
-    print(f"DistilBERT: {peer_rate:,.0f} a second, binary {100 * mean(hits):.1f}")
-    print(f"ratio: {rate / peer_rate:.1f}")
 
 
 if __name__ == "__main__":
