@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentitree.analysis.scored import ScoredTree
+from sentitree.text.vocabulary import as_written
 from sentitree.trees import Tree
 from sentitree.trees.tree import END, LABEL, START
 
@@ -32,7 +33,7 @@ def strongest_ngrams(
         found: dict[str, float] = {}
         for node in nodes[np.argsort(-strength[nodes], kind="stable")]:
             words = scored[owner[node]].tree.words[slice(*spans[node])]
-            found.setdefault(" ".join(words).lower(), float(strength[node]))
+            found.setdefault(" ".join(map(as_written, words)).lower(), float(strength[node]))
             if len(found) == count:
                 break
         if found:
