@@ -37,6 +37,7 @@ def pytest_collection_modifyitems(items):
 def pytest_configure():
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"  # as the command sets it
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +77,7 @@ def refused(capsys, store):
         lines = capsys.readouterr().err.splitlines()
         assert status != 0
         assert lines[-1].startswith("sentitree: error: ")
-        assert all(line.startswith(("epoch", "To continue")) for line in lines[:-1])
+        assert all(line.startswith(("epoch", "To continue")) for line in lines[:-1]), lines
         return lines[-1]
 
     return call

@@ -1,6 +1,7 @@
 """Reading back what a command left in the store, and running commands in other processes."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -97,3 +98,12 @@ def serving(*command, health="health", **options):
 
         wait_for(is_up)
         yield address
+
+
+def tracking_server():
+    """A real one, on a copy of this folder's empty store."""
+    shutil.copytree("mlruns", "server")
+    command = [sys.executable, "-m", "mlflow", "server", "--workers=1", "--host=127.0.0.1"]
+    command += ["--backend-store-uri=sqlite:///mlflow.db"]
+    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    return serving(*command, cwd="server", env=environment, stdout=subprocess.DEVNULL)

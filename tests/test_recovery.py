@@ -1,6 +1,5 @@
 """Kills, full disks, damaged files and servers: nothing that was stored is lost."""
 
-import os
 import resource
 import shutil
 import signal
@@ -24,8 +23,8 @@ from runs import (
     folder_of,
     free_port,
     latest_run,
-    serving,
     started,
+    tracking_server,
     wait_for,
     weights,
 )
@@ -142,9 +141,8 @@ def test_a_moved_store_keeps_its_artifacts(cli, monkeypatch):
     Path("new place").mkdir()
     shutil.move("mlruns", "new place")
     monkeypatch.chdir("new place")
-    assert [a.path for a in open_client().list_artifacts(latest_run().info.run_id)] == [
-        "config.yaml"
-    ]
+    listed = [a.path for a in open_client().list_artifacts(latest_run().info.run_id)]
+    assert listed == ["config.yaml", "overview.html", "predictions.parquet"]
 
 
 def test_what_a_checkpoint_would_override_is_refused(cli, refused):
@@ -249,10 +247,6 @@ def turning_away(address, is_busy):
 
 
 def test_a_real_tracking_server_with_an_outage(cli, monkeypatch):
-    shutil.copytree("mlruns", "server")
-    command = [sys.executable, "-m", "mlflow", "server", "--workers=1", "--host=127.0.0.1"]
-    command += ["--backend-store-uri=sqlite:///mlflow.db"]
-    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     monkeypatch.setattr("sentitree.tracking.run._FINAL_PATIENCE_SECONDS", 0)
     first_calls, is_over = iter([True]), []
@@ -260,10 +254,7 @@ def test_a_real_tracking_server_with_an_outage(cli, monkeypatch):
     def is_busy():
         return next(first_calls, False) or (any(Path().glob("mlruns/*/last.ckpt")) and not is_over)
 
-    with (
-        serving(*command, cwd="server", env=environment) as address,
-        turning_away(address, is_busy) as proxy,
-    ):
+    with tracking_server() as address, turning_away(address, is_busy) as proxy:
         monkeypatch.setenv("MLFLOW_TRACKING_URI", proxy)
         cli("fit", "--config=demo", *TINY, "--analyses=[Accuracy]")
         is_over.append(True)
@@ -277,24 +268,6 @@ def test_a_real_tracking_server_with_an_outage(cli, monkeypatch):
         assert {"accuracy/phrases_confusion.png", "accuracy/by_epoch.png"} <= set(listed)
         shutil.rmtree("mlruns")  # as on another machine
         assert sentitree.load(run.info.run_id).predict("good")["label"]
-
-
-def test_the_ui_compares_runs_in_a_browser(cli, browser):
-    for dim in (7, 9):
-        cli("fit", *QUICK, f"--model.cell.dim={dim}", f"--name=width {dim}")
-    runs = all_runs()
-    ids = ",".join(f'"{run.info.run_id}"' for run in runs)
-    with serving(*SENTITREE, "ui") as address:
-        browser.route(lambda url: not url.startswith(address), lambda route: route.abort())
-        browser.goto(
-            f'{address}/#/compare-runs?runs=[{ids}]&experiments=["{runs[0].info.experiment_id}"]'
-        )
-        # The table of metrics draws only the rows in view, which are the first by name.
-        for text in ("width 7", "width 9", "model.cell.dim", "best_val/root_acc"):
-            browser.get_by_text(text, exact=True).first.wait_for(state="attached", timeout=90_000)
-        query = f"path=config.yaml&run_uuid={runs[0].info.run_id}"
-        assert "dim: 7" in browser.request.get(f"{address}/get-artifact?{query}").text()
-    assert not Path("mlflow.db").exists()
 
 
 @pytest.mark.parametrize("folder", ["50%20off", "what?"])

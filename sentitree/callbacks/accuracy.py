@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from sentitree.analysis.counts import accuracy_by_length, precision_recall_f1
+from sentitree.analysis.counts import LONGEST, accuracy_by_length, precision_recall_f1
 from sentitree.callbacks.analysis import Analysis
 from sentitree.render import figures
 from sentitree.tasks.sentiment import SentimentTask
@@ -34,7 +34,9 @@ class Accuracy(Analysis):
         self, run: RunLogger, unit: str, metric: str, counts: Tensor, labels: tuple[str, ...]
     ) -> None:
         each, cumulative = accuracy_by_length(counts), accuracy_by_length(counts, cumulative=True)
-        run.log_curves({f"test/{metric}": each, f"test/{metric}_cumulative": cumulative})
+        # MLflow's tables show a curve's last point, so that one stands for all lengths together.
+        overall = {LONGEST + 1: cumulative[max(cumulative)]} if cumulative else {}
+        run.log_curves({f"test/{metric}": each | overall, f"test/{metric}_cumulative": cumulative})
         curves = {"of this length": each, "up to this length": cumulative}
         name, title = f"accuracy/{unit}_by_length", f"Accuracy on test {unit}"
         run.log_figure(name, figures.curves_figure(curves, title, "length in words"))

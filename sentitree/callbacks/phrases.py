@@ -6,7 +6,7 @@ from sentitree.analysis.probes import is_reverser
 from sentitree.callbacks.analysis import Analysis
 from sentitree.labels import valences
 from sentitree.render import figures
-from sentitree.render.page import Section, page
+from sentitree.render.page import Section
 from sentitree.tasks.sentiment import SentimentTask
 from sentitree.tracking.run import RunLogger
 
@@ -61,5 +61,5 @@ class Phrases(Analysis):
             )
             for s in negated[: self.drawn]
         ]
-        html = page("Test sentences with negation", task.network.labels, sections)
-        run.log_text("phrases/negation_trees.html", "".join(html))
+        title = "Test sentences with negation"
+        run.log_trees("phrases/negation_trees", title, task.network.labels, sections)

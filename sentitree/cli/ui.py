@@ -2,13 +2,18 @@
 
 import os
 import socket
+import subprocess
 import sys
+import time
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
 
 from sentitree.cli.main import Arguments
 from sentitree.errors import SentitreeError
-from sentitree.places import printable_uri, store_folder, tracking_uri, uses_local_store
+from sentitree.places import printable_uri, store_folder, tracking_uri
 from sentitree.tracking.outbox import send_leftovers
-from sentitree.tracking.store import open_client
+from sentitree.tracking.store import open_client, require_store
+from sentitree.tracking.view import results_route
 
 _USUAL_PORT = 5000  # on a Mac, AirPlay has it
 
@@ -24,24 +29,49 @@ def _free_port(wanted: int | None) -> int:
         return int(any_free.getsockname()[1])
 
 
+def _answers(port: int) -> bool:
+    with suppress(OSError, HTTPException), closing(HTTPConnection("127.0.0.1", port, 5)) as link:
+        link.request("GET", "/health")
+        return link.getresponse().status == 200
+    return False
+
+
+def _serve(port: int, route: str) -> None:
+    # Through the environment, which unlike arguments other users cannot read.
+    environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **os.environ}
+    environment.setdefault("PYTHONWARNINGS", "ignore:starlette.middleware.wsgi")  # MLflow's to mend
+    environment["MLFLOW_BACKEND_STORE_URI"] = tracking_uri()
+    options = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--no-serve-artifacts"]
+    # Or it would print its bare address, which leads to MLflow's pages for language models.
+    options += ["--uvicorn-opts", "--no-access-log --log-level warning"]
+    options += ["--default-artifact-root", store_folder().as_uri()]
+    command = [sys.executable, "-m", "mlflow", "ui", *options]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None and not _answers(port):
+                time.sleep(0.1)
+            if server.poll() is None:
+                print(f"MLflow UI at http://127.0.0.1:{port}{route} (Ctrl-C stops it)", flush=True)
+            if server.wait():
+                raise SentitreeError(f"MLflow's server ended with status {server.returncode}")
+        finally:
+            server.terminate()
+
+
 def main(command: str, arguments: list[str]) -> None:
     parser = Arguments(prog="sentitree ui", description="Open the MLflow UI, on this machine only.")
     parser.add_argument("--port", type=int, help=f"{_USUAL_PORT} by default, or else any free one")
-    port = parser.parse_args(arguments).port
-    if tracking_uri().startswith(("http://", "https://", "databricks")):
-        send_leftovers(open_client())
-        print(f"The runs are on a server, which has the UI at {printable_uri()}")
-        return
-    port = _free_port(port)
-    if uses_local_store():
-        if not (store_folder() / "mlflow.db").exists():
-            raise SentitreeError(f"no runs in {store_folder()}; go to the folder where you ran fit")
-        open_client()  # brings the artifacts' paths up to date, if the folder has moved
-    print(f"MLflow UI at http://127.0.0.1:{port} (Ctrl-C stops it)", flush=True)
-    # Through the environment, which unlike arguments other users cannot read.
-    os.environ["MLFLOW_BACKEND_STORE_URI"] = tracking_uri()
-    os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-    options = ["--host", "127.0.0.1", "--port", str(port), "--workers", "1", "--no-serve-artifacts"]
-    options += ["--uvicorn-opts", "--no-access-log"]
-    options += ["--default-artifact-root", store_folder().as_uri()]
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options])
+    parser.add_argument("--experiment", help="the one to open on; the latest run's by default")
+    options = parser.parse_args(arguments)
+    if not 0 <= (options.port or 0) < 2**16:
+        raise SentitreeError("--port must be from 1 to 65535")
+    require_store()
+    client = open_client()  # brings the artifacts' paths up to date, if the folder has moved
+    send_leftovers(client)
+    if tracking_uri().startswith("databricks"):
+        print(f"The runs are in the workspace of {printable_uri()}")
+    elif tracking_uri().startswith(("http://", "https://")):
+        address = printable_uri().rstrip("/") + results_route(client, options.experiment)
+        print(f"The runs are on a server, which has the UI at {address}")
+    else:
+        _serve(_free_port(options.port), results_route(client, options.experiment))

@@ -1,6 +1,7 @@
 """One MLflow run, written by rank zero."""
 
 import io
+import json
 import logging
 import time
 import uuid
@@ -18,8 +19,11 @@ from mlflow.entities import Run
 
 from sentitree import __version__
 from sentitree.errors import SentitreeError
-from sentitree.places import store_folder
+from sentitree.places import run_folder, store_folder, uses_local_store
+from sentitree.render import overview
+from sentitree.render.page import Section, page
 from sentitree.render.sheets import csv_text
+from sentitree.render.tables import Table, as_latex, as_markdown, markdown_text
 from sentitree.tracking.outbox import Outbox, send_leftovers
 from sentitree.tracking.store import (
     FORMAT_TAG,
@@ -31,6 +35,7 @@ from sentitree.tracking.store import (
     store_errors,
     while_busy,
 )
+from sentitree.tracking.view import OVERVIEW, description_tag, overview_address, overview_link
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +43,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _LOGGER_TAG = "sentitree.logger"
-_LONGEST_PARAM = 6000
+_HEADLINE = "table"  # so that a sweep's table, which is also its headline, shows once
+_LONGEST_PARAM, _LONGEST_TAG = 6000, 5000
 _FINAL_PATIENCE_SECONDS = 120
 _SECONDS_BETWEEN_WRITES = 3
 
@@ -80,7 +86,7 @@ class RunLogger(Logger):
 
     @cached_property
     def run_id(self) -> str:
-        run = self._open_run()
+        run = self._as_opened = self._open_run()
         self._params = dict(run.data.params)
         send_leftovers(self.client)
         return str(run.info.run_id)
@@ -136,6 +142,7 @@ class RunLogger(Logger):
         if self._held or "run_id" not in self.__dict__:
             return
         status = "FINISHED" if status == "success" else status.upper()
+        self._log_overview()
         self._outbox.post(status=status, time=_now())
         if not self._outbox.flush(_FINAL_PATIENCE_SECONDS if status == "FINISHED" else 0):
             log.warning(
@@ -154,6 +161,32 @@ class RunLogger(Logger):
         outbox.post(
             params=new, tags={f"resumed.{k}": v for k, v in values.items() if self._params[k] != v}
         )
+
+    @rank_zero_only
+    def log_tags(self, tags: Mapping[str, str]) -> None:
+        if tags:
+            self._outbox.post(tags={key: value[:_LONGEST_TAG] for key, value in tags.items()})
+
+    @rank_zero_only
+    def describe(self, headline: Table | str) -> None:
+        """For the run's description and, if it is a table, the top of its overview."""
+        outbox, run = self._outbox, self._as_opened
+        with suppress(OutageError):  # the user may have written in it since
+            run = find_run(self.client, self.run_id) or run
+        if isinstance(headline, Table):
+            self._keep(overview.table_block(_HEADLINE, headline))
+            # The UI shows about four lines of it without a click.
+            markdown = f"{markdown_text(headline.title)}. {overview_link(run)}\n\n"
+            markdown += as_markdown(headline._replace(title=""))
+        else:
+            markdown = markdown_text(headline)
+        outbox.post(tags=description_tag(run, markdown))
+
+    def overview_place(self) -> str:
+        """A path or an address, to tell the user."""
+        if uses_local_store():
+            return str(run_folder(self.run_id) / "artifacts" / OVERVIEW)
+        return overview_address(self._as_opened)
 
     def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
         self.log_curves({name: {step or 0: value} for name, value in metrics.items()})
@@ -188,17 +221,66 @@ class RunLogger(Logger):
     def log_text(self, name: str, text: str) -> None:
         self._outbox.post_artifact(name, text.encode(errors="replace"))
 
+    @rank_zero_only
     def log_table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        self.log_text(f"{name}.csv", csv_text([header, *rows]))
+        listed = list(rows)
+        self.log_text(f"{name}.csv", csv_text([header, *listed]))
+        cells = [[f"{v:.4f}" if isinstance(v, float) else str(v) for v in row] for row in listed]
+        title = name.rpartition("/")[2].replace("_", " ").capitalize()
+        self._keep(overview.table_block(name, Table(title, list(map(str, header)), cells)))
+
+    @rank_zero_only
+    def log_results(self, name: str, table: Table) -> None:
+        """A table that may go into a paper: as CSV, Markdown and LaTeX."""
+        self.log_text(f"{name}.csv", csv_text([table.header, *table.rows]))
+        self.log_text(f"{name}.md", as_markdown(table))
+        self.log_text(f"{name}.tex", as_latex(table))
+        self._keep(overview.table_block(name, table))
 
     @rank_zero_only
     def log_figure(self, name: str, figure: "Figure") -> None:
         figure.savefig(image := io.BytesIO(), format="png")
         self._outbox.post_artifact(f"{name}.png", image.getvalue())
+        self._keep(overview.figure_block(name, image.getvalue()))
+
+    @rank_zero_only
+    def log_trees(
+        self,
+        name: str,
+        title: str,
+        labels: Sequence[str],
+        sections: Sequence[Section],
+        preface: Sequence[str] = (),
+    ) -> None:
+        self.log_text(f"{name}.html", "".join(page(title, labels, sections, preface)))
+        self._keep(overview.trees_block(name, title, labels, sections))
+
+    @rank_zero_only
+    def log_bytes(self, name: str, content: bytes) -> None:
+        self._outbox.post_artifact(name, content)
 
     @rank_zero_only
     def log_file(self, path: Path) -> None:
         self._outbox.post_artifact(path.name, path)
+
+    @property
+    def _blocks(self) -> Path:
+        """On disk, since a copy of this logger in a spawned process may add to them."""
+        return run_folder(self.run_id) / f".{self._tags[_LOGGER_TAG]}.blocks"
+
+    def _keep(self, block: overview.Block) -> None:
+        self._blocks.parent.mkdir(parents=True, exist_ok=True)
+        with self._blocks.open("a", encoding="ascii") as stream:
+            stream.write(json.dumps(block) + "\n")
+
+    def _log_overview(self) -> None:
+        if self._blocks.exists():
+            lines = self._blocks.read_text("ascii").splitlines()
+            self._blocks.unlink()
+            blocks = [overview.Block(*json.loads(line)) for line in lines]
+            blocks.sort(key=lambda block: block.name != _HEADLINE)
+            title = self.run_name or self._as_opened.info.run_name
+            self.log_text(OVERVIEW, overview.overview(title, blocks))
 
 
 def read_curve(client: MlflowClient, run_id: str, name: str) -> dict[int, float]:

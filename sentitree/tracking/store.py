@@ -21,6 +21,7 @@ from sentitree.files import replacing
 from sentitree.places import printable_uri, sqlite_uri, store_folder, tracking_uri, uses_local_store
 
 FORMAT_TAG, FORMAT_VERSION = "sentitree.format_version", "1"
+TRIAL_TAG = "sentitree.trial"  # on a search's children: started, complete, pruned or failed
 # The kind makes the UI open on the table of runs, not on its pages for language models.
 _EXPERIMENT_TAGS = {FORMAT_TAG: FORMAT_VERSION, "mlflow.experimentKind": "custom_model_development"}
 _BUSY = "it answers with status"
@@ -136,6 +137,19 @@ def experiment_id(client: MlflowClient, name: str) -> str:
         if experiment.lifecycle_stage != "active":
             raise SentitreeError(f"the experiment {name!r} was deleted; pass another --experiment")
         return str(experiment.experiment_id)
+
+
+def require_store() -> None:
+    """For a command that only looks at runs, and should not leave an empty store behind."""
+    if uses_local_store() and not (store_folder() / "mlflow.db").exists():
+        raise SentitreeError(f"no runs in {store_folder()}; go to the folder where you ran fit")
+
+
+def our_runs(client: MlflowClient, query: str = "", limit: int = 1000) -> list[Run]:
+    """In any experiment, latest first."""
+    query = " AND ".join(filter(None, [f"tags.`{FORMAT_TAG}` LIKE '%'", query]))
+    experiments = [experiment.experiment_id for experiment in client.search_experiments()]
+    return client.search_runs(experiments, query, max_results=limit)
 
 
 def find_run(client: MlflowClient, run_id: str | None) -> Run | None:
