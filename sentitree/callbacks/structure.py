@@ -1,18 +1,21 @@
 """What a model's trees look like, by count and by eye."""
 
+import logging
 from collections import Counter
 from statistics import mean
 
 from sentitree.analysis.probes import Rate, periods_joining_words, reversals
 from sentitree.analysis.structure import bracket_f1
-from sentitree.analysis.study import QUESTIONS, sample_items
+from sentitree.analysis.study import INSTRUCTIONS, QUESTIONS, sample_items
 from sentitree.callbacks.analysis import Analysis, log_rates, unless_sentiment
 from sentitree.labels import polarities
 from sentitree.render import figures
-from sentitree.render.page import Section, page
+from sentitree.render.page import Section
 from sentitree.tasks.sentiment import SentimentTask
 from sentitree.tracking.run import RunLogger
 from sentitree.trees import shaped_trees
+
+log = logging.getLogger(__name__)
 
 
 class Structure(Analysis):
@@ -60,15 +63,28 @@ class RatingStudy(Analysis):
         return unless_sentiment(task)
 
     def analyse(self, task: SentimentTask, run: RunLogger) -> None:
-        labels = task.network.labels
-        signs = polarities(labels) or ()
+        labels, corpus = task.network.labels, task.corpus
+        signs, asked, notes = polarities(labels) or (), list(QUESTIONS), []
+        if not task.network.builds_trees and corpus.shape_for(task.network) is None:
+            asked = ["reverser"]
+            notes.append("The brackets are the treebank's own, so only the sentiment is rated.")
+        items = sample_items(task.scored_test, signs, self.count, self.seed)
+        items = [item for item in items if item.phenomenon in asked]
+        notes += [
+            f"There are {found} trees for “{name}”, not {self.count}: too few test sentences suit."
+            for name in asked
+            if (found := sum(item.phenomenon == name for item in items)) < self.count
+        ]
+        for note in notes:
+            log.warning("RatingStudy: %s", note)
+
         sections, rows = [], []
-        for number, (name, scored) in enumerate(
-            sample_items(task.scored_test, signs, self.count, self.seed), 1
-        ):
-            sections.append(Section.of_tree(scored, QUESTIONS[name], f"{number}. "))
-            rows.append((number, name, " ".join(scored.tree.words), QUESTIONS[name], ""))
-        run.log_text("study/trees.html", "".join(page("Trees to rate", labels, sections)))
-        run.log_table(
-            "study/sheet", ("item", "phenomenon", "sentence", "question", "correct"), rows
-        )
+        for number, item in enumerate(items, 1):
+            question, marked = QUESTIONS[item.phenomenon], item.word(signs)
+            section = Section.of_tree(item.scored, question, f"{number}. ")._replace(marked=marked)
+            _, words = section.trees[0]
+            sections.append(section)
+            rows.append((number, item.phenomenon, " ".join(words), words[marked], question, ""))
+        run.log_trees("study/trees", "Trees to rate", labels, sections, [*INSTRUCTIONS, *notes])
+        header = ("item", "phenomenon", "sentence", "word", "question", "correct")
+        run.log_table("study/sheet", header, rows)
