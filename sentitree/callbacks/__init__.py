@@ -6,6 +6,7 @@ from sentitree.callbacks.averaging import MovingAverage
 from sentitree.callbacks.checkpoints import Checkpoints
 from sentitree.callbacks.cuts import Cuts
 from sentitree.callbacks.phrases import Phrases
+from sentitree.callbacks.predictions import SavePredictions
 from sentitree.callbacks.probes import Probes, TreeShapes
 from sentitree.callbacks.progress import Progress
 from sentitree.callbacks.structure import RatingStudy, Structure
@@ -20,6 +21,7 @@ __all__ = [
     "Probes",
     "Progress",
     "RatingStudy",
+    "SavePredictions",
     "Structure",
     "TreeShapes",
 ]

@@ -8,6 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from types import ModuleType
 from typing import NoReturn
 
 from sentitree import __version__, interrupts
@@ -21,6 +22,8 @@ COMMANDS = {
     "predict": ("predict", "label every phrase of raw text or trees"),
     "export": ("export", "turn a checkpoint into a folder of safetensors and JSON"),
     "sweep": ("sweep", "run configs over seeds or folds, and tabulate the results"),
+    "tune": ("tune", "search for the settings that are best on dev data"),
+    "compare": ("compare", "say whether runs really differ, and on which sentences"),
     "ratings": ("ratings", "score the rating sheets of a human study"),
     "ui": ("ui", "open the MLflow UI on the runs in this folder"),
 }
@@ -65,20 +68,23 @@ def _overview() -> Arguments:
     return parser
 
 
+def load(name: str) -> ModuleType:
+    # Importing torch makes millions of objects, which the collector would scan over and over.
+    gc.disable()
+    try:
+        return importlib.import_module(f"sentitree.cli.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     try:
         if not arguments or arguments[0] not in COMMANDS:
             _overview().parse_args(arguments)
         command, *rest = arguments
-        # Importing torch makes millions of objects, which the collector would scan over and over.
-        gc.disable()
-        try:
-            module = importlib.import_module(f"sentitree.cli.{COMMANDS[command][0]}")
-        finally:
-            gc.freeze()
-            gc.enable()
-        module.main(command, rest)
+        load(COMMANDS[command][0]).main(command, rest)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has had enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,12 +1,10 @@
 """`sentitree sweep`."""
 
-import sys
-
-from sentitree.cli.main import Arguments, run
-from sentitree.errors import SentitreeError
+from sentitree.cli.main import Arguments
+from sentitree.cli.worker import parse_with_jobs, work
 from sentitree.experiments.configs import SHIPPED, find_config
-from sentitree.experiments.hardware import cores
 from sentitree.experiments.sweep import sweep
+from sentitree.render.tables import FORMATS
 
 
 def main(command: str, arguments: list[str]) -> None:
@@ -16,16 +14,7 @@ def main(command: str, arguments: list[str]) -> None:
         allow_abbrev=False,
     )
     parser.add_argument("file", help="a sweep file, or the name of a shipped one")
-    parser.add_argument("--jobs", type=int, default=min(4, cores()), help="fits at a time")
-    parser.add_argument("--experiment", default="sentitree", help="the MLflow experiment")
-    options, extra = parser.parse_known_args(arguments)
-    if options.jobs < 1:
-        raise SentitreeError("--jobs must be at least 1")
-    sweep(
-        find_config(options.file, SHIPPED / "sweeps"), extra, options.jobs, options.experiment, _fit
-    )
-
-
-def _fit(flags: list[str]) -> None:
-    sys.argv[1:] = ["fit", *flags]  # Lightning starts a fit's other devices from these
-    run()
+    parser.add_argument("--format", choices=FORMATS, default="text", help="of the printed tables")
+    options, extra = parse_with_jobs(parser, arguments)
+    path = find_config(options.file, SHIPPED / "sweeps")
+    sweep(path, extra, options.jobs, options.experiment, FORMATS[options.format], work)

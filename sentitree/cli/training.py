@@ -1,10 +1,10 @@
 """`fit`, `validate` and `test`, on LightningCLI."""
 
-import json
 import logging
-import os
 import re
+import sys
 import time
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import torch
@@ -15,6 +15,7 @@ from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
 from sentitree import interrupts
 from sentitree.callbacks import Analysis
+from sentitree.callbacks.trial import Trial
 from sentitree.cli.checkpoint import Stored
 from sentitree.cli.main import COMMANDS, TRUST_HELP, prepare_process
 from sentitree.cli.request import Request, absolute
@@ -24,19 +25,27 @@ from sentitree.errors import SentitreeError
 from sentitree.experiments import hardware, training
 from sentitree.experiments.cluster import Job
 from sentitree.experiments.configs import flatten, nulls_as_configs
+from sentitree.experiments.shared_data import read_once
+from sentitree.experiments.workers import Judge, Order, Outcome
 from sentitree.models import TreeNetwork
 from sentitree.tasks import Task
 from sentitree.tracking.run import RunLogger
-from sentitree.tracking.sweeps import TAGS_VARIABLE
+
+# A trial has its worker's one device, and leaves nothing that could be tested.
+_TRIAL_TRAINER = {"devices": 1, "num_nodes": 1, "strategy": "auto", "enable_checkpointing": False}
+
+
+def _innermost(message: str) -> str:
+    """jsonargparse explains a failure once for each enclosing type. The innermost says most."""
+    lines = [line.strip(" -") for line in message.splitlines() if line.strip()]
+    noise = re.compile(r"Subtypes|Errors|Given value|Does not validate|.*NoneType|Problem with")
+    kept = dict.fromkeys(line for line in lines if not noise.match(line))
+    return " ".join(kept or lines)[:600]
 
 
 class _Parser(LightningArgumentParser):
     def error(self, message: str, ex: Exception | None = None) -> NoReturn:
-        # jsonargparse explains a failure once for each enclosing type. The innermost says most.
-        lines = [line.strip(" -") for line in message.splitlines() if line.strip()]
-        noise = re.compile(r"Subtypes|Errors|Given value|Does not validate|.*NoneType|Problem with")
-        kept = dict.fromkeys(line for line in lines if not noise.match(line))
-        raise SentitreeError(" ".join(kept or lines)[:600])
+        raise SentitreeError(_innermost(message))
 
 
 class _Signals(Callback):
@@ -68,8 +77,10 @@ class TrainingCLI(LightningCLI):
     model: Task
     datamodule: Corpus
 
-    def __init__(self, command: str, request: Request, stored: Stored | None) -> None:
-        self._command, self._request, self._stored = command, request, stored
+    def __init__(
+        self, command: str, request: Request, stored: Stored | None, order: Order | None
+    ) -> None:
+        self._command, self._request, self._stored, self._order = command, request, stored, order
         configs = [*([stored.base_config(command, request)] if stored else []), *request.configs]
         super().__init__(
             Task,
@@ -127,11 +138,17 @@ class TrainingCLI(LightningCLI):
         try:
             super().instantiate_classes()
         except (ValueError, MisconfigurationException) as error:
-            raise SentitreeError(str(error)) from error
+            raise SentitreeError(_innermost(str(error))) from error
 
     def instantiate_trainer(self, **_: Any) -> Trainer:
         """The data comes first, since the choice of device depends on the network's size."""
         task, corpus, settings, stored = self.model, self.datamodule, self.settings, self._stored
+        order, given = self._order, dict(vars(self.config_init.trainer))
+        if order is not None:
+            read_once(corpus, settings["data"])
+            if order.trial_metric:
+                corpus.source = replace(corpus.source, test=[])
+                given |= _TRIAL_TRAINER
         if stored is not None:
             stored.restore(task, corpus, self._command)
         training.prepare(task, corpus, self._command)
@@ -140,11 +157,11 @@ class TrainingCLI(LightningCLI):
 
         source, resuming = stored.manifest.get("run_id") if stored else None, self._command == "fit"
         tags = settings["tags"] | ({"source_run": source} if source and not resuming else {})
-        tags |= json.loads(os.environ.get(TAGS_VARIABLE, "{}"))
-        self.run = RunLogger(
-            settings["name"], settings["experiment"], source if resuming else None, tags
-        )
-        options = training.options_for(task, corpus, self.run, dict(vars(self.config_init.trainer)))
+        run_id = source if resuming else None
+        if order is not None:
+            run_id, tags = order.run_id or run_id, tags | order.tags
+        self.run = RunLogger(settings["name"], settings["experiment"], run_id, tags)
+        options = training.options_for(task, corpus, self.run, given)
         options["callbacks"].append(_Signals())
         if settings["auto_precision"] and options["precision"] is None:
             options["precision"] = hardware.fastest_precision(options["accelerator"])
@@ -152,13 +169,27 @@ class TrainingCLI(LightningCLI):
 
 
 def main(command: str, arguments: list[str]) -> None:
+    _execute(command, arguments)
+
+
+def fit_to_order(order: Order, judge: Judge) -> Outcome:
+    """One fit of a worker's many."""
+    sys.argv[1:] = ["fit", *order.flags]  # Lightning starts a fit's other devices from these
+    trial = Trial(order.trial_metric, judge) if order.trial_metric else None
+    cli, result = _execute("fit", order.flags, order, trial)
+    return Outcome(result.metrics, cli.settings, is_last=cli.trainer.strategy.launcher is not None)
+
+
+def _execute(
+    command: str, arguments: list[str], order: Order | None = None, trial: Trial | None = None
+) -> tuple[TrainingCLI, training.Result]:
     _quieten_lightning()
     started, request, job, stored = time.perf_counter(), Request(arguments), Job(arguments), None
     if not arguments and command == "fit":
         raise SentitreeError("name a config, as in: sentitree fit --config demo")
     if {"-h", "--help"}.isdisjoint(arguments):
         stored = Stored.find(command, (command == "fit" and job.checkpoint()) or request.checkpoint)
-    cli = TrainingCLI(command, request, stored)
+    cli = TrainingCLI(command, request, stored, order)
     trainer, task, corpus, settings = cli.trainer, cli.model, cli.datamodule, cli.settings
     hardware.use_threads(settings["threads"], task.network, corpus.batch_size, trainer.num_devices)
     torch.set_flush_denormal(True)
@@ -167,11 +198,14 @@ def main(command: str, arguments: list[str]) -> None:
         shown = {key: value for key, value in settings.items() if key not in ("name", "tags")}
         cli.run.log_hyperparams(flatten(shown))
         cli.run.log_text("config.yaml", yaml.safe_dump(settings, sort_keys=False))
+        cli.run.log_tags(settings["tags"])
         job.note(cli.run.run_id)
 
     analyses = cli.config_init.analyses
     experiment = training.Experiment(trainer, task, corpus, cli.run, analyses, describe)
-    if command == "fit":
+    if trial is not None:
+        result = experiment.try_out(trial)
+    elif command == "fit":
         result = experiment.fit(settings["then_test"], stored.path if stored else None)
     else:
         result = experiment.evaluate(command)
@@ -182,3 +216,4 @@ def main(command: str, arguments: list[str]) -> None:
         print_summary(
             settings["name"], result, corpus.splits.labels, device, time.perf_counter() - started
         )
+    return cli, result

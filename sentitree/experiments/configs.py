@@ -1,12 +1,21 @@
-"""Shipped configs by name, and configs as flat keys."""
+"""Shipped configs by name, files of settings, and configs as flags or flat keys."""
 
+import hashlib
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import yaml
+from jsonargparse import ArgumentError, ArgumentParser, set_parsing_settings
 
 from sentitree.errors import SentitreeError
+from sentitree.readers.decoding import read_text
+
+T = TypeVar("T")
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the configs inside the package. In a checkout they lie beside it.
@@ -19,10 +28,65 @@ def find_config(name: str, folder: Path = SHIPPED) -> Path:
     if path.is_file():
         return path
     shipped = folder / f"{path.stem}.yaml"
-    if shipped.is_file() and path.parent.as_posix() in (".", "conf", "conf/sweeps"):
+    if shipped.is_file() and path.parent.as_posix() in (".", "conf", f"conf/{folder.name}"):
         return shipped
     names = ", ".join(sorted(file.stem for file in folder.glob("*.yaml")))
     raise SentitreeError(f"{name}: no such file, nor one of the shipped configs ({names})")
+
+
+def find_configs(names: str | list[str], folder: Path) -> list[Path]:
+    """Files in `folder`, or else as `find_config` finds them."""
+    listed = [names] if isinstance(names, str) else names
+    return [folder / name if (folder / name).is_file() else find_config(name) for name in listed]
+
+
+def read_as(cls: type[T], source: Path | str, content: object = None) -> T:
+    """A dataclass from a YAML file, or from the `content` that `source` names."""
+    set_parsing_settings(instantiate_subclass_spec_in_any=False)  # options are for the fits
+    parser = ArgumentParser(exit_on_error=False)
+    parser.add_class_arguments(cls, "file")
+    try:
+        content = yaml.safe_load(read_text(source)) if isinstance(source, Path) else content
+        if not isinstance(content, dict):
+            raise SentitreeError(f"{source}: must be YAML with a value for each key")
+        built: T = parser.instantiate(parser.parse_object({"file": content})).file
+    except (yaml.YAMLError, ArgumentError, TypeError) as error:
+        cause = re.sub(r"\bfile\.(?=\w)", "", str(error).replace("Group 'file'", "it"))
+        raise SentitreeError(f"{source}: {cause}") from error
+    return built
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+
+
+def flag_value(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def as_flags(options: Mapping[str, Any]) -> list[str]:
+    return [f"--{name}={flag_value(value)}" for name, value in options.items()]
+
+
+def flag_names(arguments: Sequence[str]) -> set[str]:
+    return {flag.lstrip("-").partition("=")[0] for flag in arguments if flag.startswith("--")}
+
+
+def short_names(flags: Iterable[str]) -> dict[str, str]:
+    """Each flag's last part, or the whole where that would stand for two."""
+    ends = {flag: flag.rpartition(".")[2].removesuffix("_everything") for flag in flags}
+    return {flag: end if [*ends.values()].count(end) == 1 else flag for flag, end in ends.items()}
+
+
+def chooses_devices(arguments: Sequence[str]) -> bool:
+    """Whether a fit's flags or configs ask for other devices than any one."""
+    names, flags = take_option(arguments, "--config")
+    asked: list[object] = [*take_option(flags, "--trainer.devices")[0]]
+    for name in names:
+        with suppress(yaml.YAMLError):  # the fit will say so
+            config = flatten(yaml.safe_load(read_text(find_config(name))) or {})
+            asked.append(config.get("trainer.devices", 1))
+    return any(str(devices) != "1" for devices in asked)
 
 
 def take_option(arguments: Sequence[str], *flags: str) -> tuple[list[str], list[str]]:

@@ -21,6 +21,25 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_environments(jobs: int | None, fits: int, spread: bool = True) -> list[dict[str, str]]:
+    """For each worker of a sweep or a search, its share of the cores and, if `spread`, one GPU."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    gpus = (
+        list(map(str, range(torch.cuda.device_count()))) if visible is None else visible.split(",")
+    )
+    gpus = [gpu.strip() for gpu in gpus if gpu.strip() not in ("", "-1")] if spread else []
+    jobs = max(1, min(fits, jobs or (len(gpus) if gpus[1:] else min(4, cores()))))
+    return [
+        {"OMP_NUM_THREADS": str(_share_of_cores(jobs))}
+        | ({"CUDA_VISIBLE_DEVICES": gpus[index % len(gpus)]} if gpus else {})
+        for index in range(jobs)
+    ]
+
+
+def _share_of_cores(processes: int) -> int:
+    return max(1, min(cores() // processes, int(os.environ.get("OMP_NUM_THREADS", cores()))))
+
+
 def _work(network: Network, batch_size: int) -> int:
     tables = {p for m in network.modules() if isinstance(m, WordTable) for p in m.parameters()}
     return batch_size * sum(p.numel() for p in network.parameters() if p not in tables)
@@ -51,7 +70,5 @@ def fastest_precision(accelerator: object) -> str:
 
 def use_threads(count: int | None, network: Network, batch_size: int, processes: int) -> None:
     """By default this process's share of the cores, of which compiled code takes what helps."""
-    count = count or max(
-        1, min(cores() // processes, int(os.environ.get("OMP_NUM_THREADS", cores())))
-    )
+    count = count or _share_of_cores(processes)
     set_threads(count, _work(network, batch_size) >= _WORK_FOR_TORCHS_THREADS)

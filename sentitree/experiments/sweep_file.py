@@ -1,17 +1,20 @@
 """A sweep file, and the fits that it stands for."""
 
-import hashlib
-import json
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-import yaml
-from jsonargparse import ArgumentError, ArgumentParser, set_parsing_settings
-
 from sentitree.errors import SentitreeError
-from sentitree.experiments.configs import find_config
+from sentitree.experiments.configs import (
+    as_flags,
+    digest,
+    find_configs,
+    flag_names,
+    read_as,
+    short_names,
+)
 from sentitree.readers.decoding import read_text
 
 
@@ -23,6 +26,7 @@ class Row:
         config: Shipped names, or files beside the sweep file. Several are stacked.
         options: Flags without their dashes, such as `model.cell.dim: 50`.
         vary: Flags, each with a list of values.
+        pool: Whether all those values make one row. If not, each combination makes its own.
         seeds: In place of the sweep's own.
         folds: Likewise.
         published: A paper's value for each metric, in percent.
@@ -32,9 +36,18 @@ class Row:
     config: str | list[str]
     options: dict[str, Any] = field(default_factory=dict)
     vary: dict[str, list[Any]] = field(default_factory=dict)
+    pool: bool = True
     seeds: list[int] | None = None
     folds: list[int] | None = None
     published: dict[str, float] = field(default_factory=dict)
+
+    def unpooled(self) -> list["Row"]:
+        if self.pool:
+            return [self]
+        return [
+            replace(self, name=self.name + label, vary={k: [v] for k, v in varied.items()})
+            for label, varied in _combinations(self.vary)
+        ]
 
 
 @dataclass(frozen=True)
@@ -61,14 +74,11 @@ class Plan:
 
     @classmethod
     def read(cls, path: Path) -> "Plan":
-        set_parsing_settings(instantiate_subclass_spec_in_any=False)  # options are for the fits
-        parser = ArgumentParser(exit_on_error=False)
-        parser.add_class_arguments(cls, "sweep")
-        try:
-            content = yaml.safe_load(read_text(path))
-            plan: Plan = parser.instantiate(parser.parse_object({"sweep": content})).sweep
-        except (yaml.YAMLError, ArgumentError, TypeError) as error:
-            raise SentitreeError(f"{path}: {error}") from error
+        plan = read_as(cls, path)
+        for row in plan.rows:
+            for flag in (flag for flag, values in row.vary.items() if not values):
+                raise SentitreeError(f"{path}: {row.name} varies {flag} over no values")
+        plan.rows = [part for row in plan.rows for part in row.unpooled()]
         if len({row.name for row in plan.rows}) != max(1, len(plan.rows)):
             raise SentitreeError(f"{path}: needs at least one row, and a different name for each")
         for name in {name for row in plan.rows for name in row.published} - {*plan.metrics}:
@@ -81,35 +91,32 @@ class Plan:
         """`extra` are flags for every fit. `folder` is where the sweep file lies."""
         children = []
         for row in self.rows:
-            names = [row.config] if isinstance(row.config, str) else row.config
-            configs = [folder / n if (folder / n).is_file() else find_config(n) for n in names]
+            configs = find_configs(row.config, folder)
             axes = {
                 "seed_everything": row.seeds or self.seeds,
                 "data.fold": row.folds or self.folds,
             }
             axes = {flag: values for flag, values in (row.vary | axes).items() if values}
-            fixed = {flag.lstrip("-").partition("=")[0] for flag in extra if flag.startswith("--")}
-            for flag in (fixed | row.options.keys()) & {*axes, "name"}:
+            for flag in (flag_names(extra) | row.options.keys()) & {*axes, "name"}:
                 raise SentitreeError(f"--{flag} is set by the sweep, for each fit of {row.name}")
-            for values in product(*axes.values()):
-                varied = dict(zip(axes, values, strict=True))
-                flags = _flags(self.options | row.options) + extra + _flags(varied)
-                identity = json.dumps([row.name, [read_text(c) for c in configs], flags])
-                label = "".join(f", {_short(flag)} {value}" for flag, value in varied.items())
+            for label, varied in _combinations(axes, named=() if row.pool else row.vary):
+                flags = as_flags(self.options | row.options) + extra + as_flags(varied)
                 children.append(
                     Child(
                         row=row.name,
                         name=row.name + label,
                         arguments=[f"--config={config.resolve()}" for config in configs] + flags,
-                        key=hashlib.sha256(identity.encode()).hexdigest()[:16],
+                        key=digest([row.name, [read_text(c) for c in configs], flags]),
                     )
                 )
         return children
 
 
-def _flags(options: dict[str, Any]) -> list[str]:
-    return [f"--{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in options.items()]
-
-
-def _short(flag: str) -> str:
-    return flag.rpartition(".")[2].removesuffix("_everything")
+def _combinations(
+    axes: Mapping[str, list[Any]], named: Container[str] = ()
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each with a label such as ", dim 30, seed 0", which leaves out the flags already `named`."""
+    names = short_names(axes)
+    for values in product(*axes.values()):
+        varied = dict(zip(axes, values, strict=True))
+        yield "".join(f", {names[k]} {v}" for k, v in varied.items() if k not in named), varied

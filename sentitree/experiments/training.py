@@ -12,10 +12,12 @@ from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.plugins import MixedPrecision, Precision
 
-from sentitree.callbacks import Checkpoints, Progress
+from sentitree.callbacks import Checkpoints, Progress, SavePredictions
+from sentitree.callbacks.trial import Trial
 from sentitree.data import Corpus
 from sentitree.errors import SentitreeError
 from sentitree.experiments import cluster, hardware
+from sentitree.experiments.headlines import headline_table
 from sentitree.inference.saved import read_checkpoint
 from sentitree.places import LAST, run_folder
 from sentitree.tasks import Task
@@ -138,17 +140,37 @@ class Experiment:
                 task.validation_prefix = "val"
             if then_test and splits.test:
                 metrics |= self._score("test")
+            self._log_headline(metrics)
         return Result(metrics, best if has_best else None, self.run.version)
+
+    def try_out(self, trial: Trial) -> Result:
+        """A fit for the sake of its dev scores alone."""
+        trainer: Any = self.trainer
+        trainer.callbacks.append(trial)
+        with self._running():
+            trainer.fit(self.task, datamodule=self.data)
+            if not trial.best:
+                raise SentitreeError("a search chooses on dev data, and this fit scored none")
+            self.run.log_metrics(trial.best)
+            self._log_headline(trial.best)
+        return Result(trial.best, None, self.run.version)
 
     def evaluate(self, stage: str) -> Result:
         """`validate` or `test`, as a run of its own."""
         with self._running():
-            return Result(self._score(stage), None, self.run.version)
+            metrics = self._score(stage)
+            self._log_headline(metrics)
+        return Result(metrics, None, self.run.version)
+
+    def _log_headline(self, metrics: dict[str, float]) -> None:
+        if (table := headline_table(metrics)).rows:
+            self.run.describe(table)
 
     def _score(self, stage: str) -> dict[str, float]:
         trainer: Any = self.trainer
         if stage == "test" and not trainer.fast_dev_run:
-            trainer.callbacks.extend(self.analyses)  # only now, as every callback slows every step
+            # Only now, as every callback slows every step.
+            trainer.callbacks += [SavePredictions(), *self.analyses]
         with cluster.meeting_on_loopback(trainer):
             getattr(trainer, stage)(self.task, datamodule=self.data, verbose=False)
         return {name: float(value) for name, value in trainer.callback_metrics.items()}
