@@ -1,63 +1,165 @@
 import csv
+import importlib
+import json
+import os
+import re
 import signal
-import subprocess
 from pathlib import Path
 from statistics import mean
 
 import pytest
-from runs import SENTITREE, all_runs, artifacts, started, wait_for
+import torch
+from corpora import treebank
+from runs import (
+    SENTITREE,
+    all_runs,
+    artifacts,
+    curve,
+    folder_of,
+    latest_run,
+    started,
+    wait_for,
+    weights,
+)
 
-from sentitree.experiments.configs import SHIPPED
+from sentitree.cli.main import main
+from sentitree.data import Synthetic
+from sentitree.experiments.configs import SHIPPED, chooses_devices
+from sentitree.experiments.hardware import worker_environments
+from sentitree.experiments.shared_data import read_once
 from sentitree.experiments.sweep_file import Plan
+from sentitree.experiments.workers import Order, share_out
+from sentitree.tracking.store import open_client
 
 SWEEP = """
 seeds: [0, 1]
-curves: [test/ngram_acc, cut/extract]
-options: {data.size: 100, trainer.max_epochs: 1, analyses: [Accuracy, Cuts]}
+curves: [test/ngram_acc, val/root_acc, cut/extract]
+options: {data.path: trees, trainer.max_epochs: 1, analyses: [Accuracy, Cuts]}
 rows:
-  - {name: Plain, config: demo, published: {test/root_acc: 12.3}}
-  - {name: Own, config: [demo, own.yaml], seeds: [0], options: {analyses: []}}
+  - {name: Plain, config: sst_rnn, published: {test/root_acc: 12.3}}
+  - {name: Own, config: [sst_rnn, own.yaml], seeds: [0], options: {analyses: []}}
 """
 
 
-def sweep(*flags):
-    return subprocess.run(
-        [*SENTITREE, "sweep", "s.yaml", *flags], capture_output=True, text=True, timeout=300
-    )
+def rows_of(path):
+    return list(csv.reader(path.read_text("utf-8").splitlines()))
 
 
-def test_a_failed_child_loses_nothing_and_a_second_sweep_runs_only_that(store):
+def test_a_failed_child_loses_nothing_and_a_second_sweep_runs_only_that(cli, capsys):
+    def sweep(*flags):
+        capsys.readouterr()
+        return main(["sweep", "s.yaml", "--jobs=1", *flags]), *capsys.readouterr()
+
+    Path(treebank()).rename("trees")
     Path("s.yaml").write_text(SWEEP)
     Path("own.yaml").write_text("model: {init_args: {dropout: 7}}")
-    first = sweep()
-    assert first.returncode == 1
-    assert "dropout must be" in first.stderr
+    status, out, err = sweep()
+    assert status == 1
+    assert "Own, seed 0: failed: dropout must be" in err
     parent, *children = all_runs()
     assert [child.data.tags["mlflow.parentRunId"] for child in children] == [parent.info.run_id] * 2
     accuracy = 100 * mean(child.data.metrics["test/root_acc"] for child in children)
-    assert f"{accuracy:.1f} ± " in first.stdout
-    assert "(12.3)" in first.stdout
+    for text in (out, parent.data.tags["mlflow.note.content"]):
+        assert f"{accuracy:.1f} ± " in text
+        assert "(12.3)" in text
+    assert str(artifacts(parent)["overview.html"]) in err
+    logs = [path.read_text() for path in folder_of(parent).glob("logs/*.log")]
+    assert (len(logs), sum("Read " in log for log in logs)) == (3, 1)
+
+    # A worker's second fit is what the command alone would give.
+    flags = "--config=sst_rnn", "--data.path=trees", "--trainer.max_epochs=1", "--analyses=[]"
+    cli("fit", *flags, "--seed_everything=1")
+    torch.testing.assert_close(weights(latest_run()), weights(children[1]), rtol=0, atol=0)
 
     Path("own.yaml").write_text("model: {init_args: {dropout: 0.1}}")
-    second = sweep()
-    assert (second.returncode, second.stderr.splitlines()[0]) == (0, "1 of 3 fits to run")
-    assert [run.info.status for run in all_runs()] == ["FINISHED"] * 4
+    status, out, err = sweep("--format=latex")
+    assert (status, err.splitlines()[0]) == (0, "1 of 3 fits to run")
+    assert [run.info.status for run in all_runs()] == ["FINISHED"] * 5
     files = artifacts(parent)
-    assert {"test_ngram_acc.png", "cuts.png", "test_root_acc.png"} <= files.keys()
-    table = list(csv.reader(files["table.csv"].read_text("utf-8").splitlines()))
-    assert [row[:2] for row in table[1:]] == [["Plain", "2"], ["Own", "1"]]
+    assert out.startswith(files["table.tex"].read_text())
+    assert {"test_ngram_acc_by_length.png", "cuts.png", "test_root_acc.png"} <= files.keys()
+    table = rows_of(files["table.csv"])
+    assert [row[:2] for row in table] == [["row", "runs"], ["Plain", "2"], ["Own", "1"]]
     assert "±" not in table[2][2]
+    assert rows_of(files["val_root_acc_by_epoch.csv"])[0] == ["epoch", "Plain", "Own"]
+    lengths = [int(row[0]) for row in rows_of(files["test_ngram_acc_by_length.csv"])[1:]]
+    assert lengths == sorted(curve(children[0], "test/ngram_acc_cumulative"))
+    assert len(lengths) > 10
 
-    edited = SWEEP.replace(
-        "curves: [test/ngram_acc, cut/extract]", "metrics: [test/loss, test/root_acc, test/rot_acc]"
+    whole, by_row = (
+        json.loads(cli("compare", *names, "--format=json")) for names in (["s"], ["s/Plain", "Own"])
     )
+    assert [item["p"] for item in whole] == [item["p"] for item in by_row]
+    assert (whole[0]["run"], whole[0]["value"]) == ("Plain", pytest.approx(accuracy / 100))
+
+    open_client().set_tag(parent.info.run_id, "mlflow.note.content", "My own words.")
+    edited = re.sub("curves: .*", "metrics: [test/loss, test/root_acc, test/rot_acc]", SWEEP)
     Path("s.yaml").write_text(edited.replace("seeds: [0, 1]", "seeds: [1]"))
-    third = sweep()
-    assert "no fit logged test/rot_acc; did you mean test/root_acc?" in third.stderr
-    (kept,) = (child for child in children if child.info.run_name == "Plain, seed 1")
-    assert f" {kept.data.metrics['test/loss']:.4g} " in third.stdout
-    assert artifacts(parent).keys() == {"sweep.yaml", "table.csv", "test_root_acc.png"}
+    for _ in range(2):
+        status, out, err = sweep()
+    assert "no fit logged test/rot_acc; did you mean test/root_acc?" in err
+    assert f" {children[1].data.metrics['test/loss']:.4g} " in out
+    kept = {name for name in artifacts(parent) if not name.startswith("table.")}
+    assert kept == {"sweep.yaml", "overview.html", "test_root_acc.png"}
     assert "(superseded) Plain, seed 0" in [run.info.run_name for run in all_runs()]
+    description = all_runs()[0].data.tags["mlflow.note.content"]
+    assert (description.count("My own words."), description.count("test/loss")) == (1, 1)
+
+
+def test_vary_can_give_a_row_for_each_value():
+    Path("s.yaml").write_text(
+        "seeds: [0, 1]\nrows:\n"
+        "- {name: A, config: demo, vary: {model.cell.dim: [3, 4]}}\n"
+        "- {name: B, config: demo, vary: {model.cell.dim: [3, 4]}, pool: false}"
+    )
+    children = Plan.read(Path("s.yaml")).children(Path(), [])
+    assert [child.row for child in children] == ["A"] * 4 + ["B, dim 3"] * 2 + ["B, dim 4"] * 2
+    assert children[-1].name == "B, dim 4, seed 1"
+    assert children[-1].arguments == children[3].arguments
+
+
+def test_workers_get_a_gpu_each(monkeypatch):
+    def gpus(*arguments):
+        return [given.get("CUDA_VISIBLE_DEVICES") for given in worker_environments(*arguments)]
+
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
+    assert (gpus(None, 20), gpus(None, 2), gpus(4, 20)) == ([*"012"], [*"01"], [*"0120"])
+    assert gpus(2, 20, False) == [None, None]
+    assert not chooses_devices(["--config=demo", "--trainer.devices=1"])
+    assert chooses_devices(["--config=demo", "--config=multi_gpu"])
+    assert chooses_devices(["--config=demo", "--trainer.devices", "[2]"])
+
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
+    Path("probe.py").write_text(
+        "import os, pathlib\n"
+        "def main(pipe):\n"
+        "    pathlib.Path('gpu' + os.environ['CUDA_VISIBLE_DEVICES']).touch()\n"
+        "    os._exit(9)"
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    outcomes = []
+    share_out(
+        lambda worker: outcomes.append(worker.fit(Order([], Path("log"), {}))),
+        importlib.import_module("probe").main,
+        worker_environments(None, 20),
+    )
+    assert sorted(path.name for path in Path().glob("gpu*")) == ["gpu4", "gpu7"]
+    assert [outcome.failure for outcome in outcomes] == ["its process ended with status 9"] * 2
+    assert os.environ["CUDA_VISIBLE_DEVICES"] == "4,7"
+
+
+def test_data_that_depends_on_the_seed_is_read_for_each_fit():
+    class Shuffled(Synthetic):
+        def read(self):
+            self.grammar_seed = int(torch.randint(1000, ()))
+            return super().read()
+
+    for kind, distinct in ((Synthetic, 1), (Shuffled, 2)):
+        corpora = [kind(size=20), kind(size=20)]
+        for corpus in corpora:
+            read_once(corpus, {"class_path": kind.__name__, "init_args": {"size": 20}})
+        assert len({id(corpus.as_read) for corpus in corpora}) == distinct
 
 
 def test_an_interrupted_sweep_stops_its_children(store):
