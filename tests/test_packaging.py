@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 from corpora import reviews, treebank
-from runs import answers, call, started, wait_for
+from runs import answers, call, started
 
 from sentitree.cli.main import COMMANDS
 from sentitree.experiments.configs import SHIPPED, find_config
@@ -40,8 +40,12 @@ def test_a_plain_install_in_an_empty_environment(tmp_path):
             call(command, "predict", *flags, input="It's superb 👍").stdout.count("positive") == 1
         )
     with started(command, "ui", stdout=subprocess.PIPE, text=True) as ui:
-        address = re.search(r"http://127\.0\.0\.1:\d+", ui.stdout.readline())[0]
-        wait_for(lambda: answers(f"{address}/health"))
+        assert answers(re.search(r"http://\S+", ui.stdout.readline())[0])
+    ids = re.findall(r"run +(\w{32})", fit.stdout) * 2
+    assert "test/root_acc" in call(command, "compare", *ids).stdout
+    Path("s.yaml").write_text("{config: demo, trials: 2, search: {model.cell.dim: [4, 8]}}")
+    call(command, "tune", "s.yaml", "--output=best.yaml", one_epoch)
+    assert "RN3Cell" in Path("best.yaml").read_text()
 
 
 def test_compose_publishes_on_loopback_and_shares_a_volume():
@@ -77,6 +81,8 @@ def test_the_docs_name_only_what_exists(page):
         assert find_config(name).parent == SHIPPED
     for name in re.findall(r"sentitree sweep ([a-z]\w+)\b(?![./])", text):
         assert find_config(name, SHIPPED / "sweeps").exists()
+    for name in re.findall(r"sentitree tune ([a-z]\w+)\b(?![./])", text):
+        assert find_config(name, SHIPPED / "searches").exists()
     assert (
         set(re.findall(r"(?:^|`|\| )sentitree ([a-z]+)(?= -|`|$)", text, re.M)) <= COMMANDS.keys()
     )

@@ -1,0 +1,157 @@
+"""A search for the best settings: Optuna's trials as child runs, fitted by the sweep's workers."""
+
+import sys
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import optuna
+import yaml
+from filelock import FileLock
+from optuna.exceptions import UpdateFinishedTrialError
+from optuna.trial import TrialState
+
+from sentitree.errors import SentitreeError
+from sentitree.experiments import hardware
+from sentitree.experiments.configs import as_flags, digest, find_configs
+from sentitree.experiments.search_file import Search
+from sentitree.experiments.search_report import ranked, report, trial_line
+from sentitree.experiments.study import counted, founding, load_study, open_storage, storage_errors
+from sentitree.experiments.workers import Main, Order, Worker, share_out
+from sentitree.files import replacing
+from sentitree.places import run_folder, store_folder
+from sentitree.readers.decoding import read_text
+from sentitree.tracking.run import RunLogger
+from sentitree.tracking.store import TRIAL_TAG
+from sentitree.tracking.sweeps import child_tags, mark_killed, parent_run
+
+_MOST_ALIKE_FAILURES = 10
+
+
+class _NoResultError(Exception):
+    """Fails a trial, but not the search."""
+
+
+@dataclass
+class _Trials:
+    """This command's part in a search. Each of its threads loads a study of its own."""
+
+    spec: Search
+    flags: list[str]
+    parent: RunLogger
+    experiment: str
+    load: Callable[[], optuna.Study]
+    command: str = field(default_factory=lambda: uuid.uuid4().hex)
+    failures: list[str | None] = field(default_factory=list)  # None for each that did not fail
+
+    def work(self, worker: Worker) -> None:
+        """Until all trials have ended, here and elsewhere: one that is killed has to be redone."""
+        study = self.load()
+        while not worker.is_dismissed:
+            optuna.storages.fail_stale_trials(study)
+            trials = counted(study, self.command)
+            if len(trials) < self.spec.trials:
+                with suppress(
+                    UpdateFinishedTrialError
+                ):  # it was taken for killed, as after a pause
+                    study.optimize(lambda trial: self._run(trial, worker), 1, catch=_NoResultError)
+                self._refuse_if_hopeless()
+            elif all(trial.state.is_finished() for trial in trials):
+                return
+            else:
+                time.sleep(0.5)
+
+    def _refuse_if_hopeless(self) -> None:
+        causes = set(self.failures)
+        if len(self.failures) >= _MOST_ALIKE_FAILURES and len(causes) == 1 and None not in causes:
+            raise SentitreeError(f"every trial fails, whatever its settings: {causes.pop()}")
+
+    def _run(self, trial: optuna.Trial, worker: Worker) -> float:
+        spec, number, study = self.spec, trial.number, trial.study
+        if sum(other.number < number for other in counted(study, self.command)) >= spec.trials:
+            raise _NoResultError  # another worker took the last trial at the same moment
+        # With one seed for all, a resumed search or a second machine would repeat the first draws.
+        study.sampler = optuna.samplers.TPESampler(seed=hash((spec.seed, number)) % 2**32)
+        settings, name = spec.draw(trial), f"{self.parent.run_name}, trial {number}"
+        tags = child_tags(self.parent.run_id, str(number)) | {TRIAL_TAG: "started"}
+        run = RunLogger(name, self.experiment, tags=tags)
+        for key, value in {"command": self.command, "run": run.run_id, "flags": settings}.items():
+            trial.set_user_attr(key, value)
+        is_pruned = False
+
+        def goes_on(validation: int, value: float) -> bool:
+            nonlocal is_pruned
+            trial.report(value, validation)
+            is_pruned = bool(trial.should_prune())
+            return not is_pruned
+
+        flags = [f"--experiment={self.experiment}", *self.flags, *as_flags(settings)]
+        log = run_folder(self.parent.run_id) / "logs" / f"{number}.log"
+        order = Order([*flags, f"--name={name}"], log, {}, run.run_id, spec.metric)
+        metrics, config, failure, _ = worker.fit(order, goes_on)
+        self.failures.append(failure)
+        state = "failed" if failure else "pruned" if is_pruned else "complete"
+        print(trial_line(number, state, spec.metric, metrics, failure, settings), file=sys.stderr)
+        run.log_tags({TRIAL_TAG: state})
+        if failure:
+            trial.set_user_attr("failure", failure)
+            run.describe(f"Failed: {failure}")
+            run.finalize("failed")
+            raise _NoResultError
+        trial.set_user_attr("metrics", metrics)
+        if is_pruned:
+            raise optuna.TrialPruned
+        trial.set_user_attr("config", {k: v for k, v in config.items() if k != "name"})
+        return metrics[f"best_{spec.metric}"]
+
+
+def tune(
+    path: Path,
+    extra: list[str],
+    jobs: int | None,
+    experiment: str,
+    storage_url: str | None,
+    output: Path | None,
+    main: Main,
+) -> None:
+    """`extra` are flags for every trial, `output` gets the best config, and workers run `main`."""
+    spec = Search.read(path, extra)
+    inputs = {file.resolve() for file in (path, *find_configs(spec.config, path.parent))}
+    if output is not None and (output.is_dir() or output.resolve() in inputs):
+        raise SentitreeError(f"--output {output} is a folder, or a file that the search reads")
+    key = digest([spec.key(path.parent, extra), experiment])
+    name = f"{path.stem}-{key}"
+
+    with storage_errors(storage_url):
+        storage = open_storage(storage_url)
+        with founding(storage, name, spec):
+            parent = parent_run(path.stem, [key], experiment)
+            folder = run_folder(parent.run_id)
+        flags = spec.fixed_flags(path.parent, extra)
+        trials = _Trials(spec, flags, parent, experiment, lambda: load_study(storage, name, spec))
+        study = trials.load()
+        with ExitStack() as at_end, parent.held_open():
+            done = sum(t.state.is_finished() for t in counted(study, trials.command))
+            left = max(0, spec.trials - done)
+            print(f"{left} of {spec.trials} trials to run", file=sys.stderr)
+            share_out(trials.work, main, hardware.worker_environments(jobs, left))
+
+            at_end.enter_context(
+                FileLock(store_folder() / ".report.lock")
+            )  # the folder may be shared
+            failed = study.get_trials(deepcopy=False, states=[TrialState.FAIL])
+            mark_killed(parent, {str(trial.number) for trial in failed})
+            ended = counted(study, trials.command)
+            if not (best := ranked(ended, spec)):
+                raise SentitreeError(f"every trial failed: {ended[-1].user_attrs['failure']}")
+            config = yaml.safe_dump(best[0].user_attrs["config"], sort_keys=False)
+            parent.log_text("search.yaml", read_text(path))
+            parent.log_text("best.yaml", config)
+            report(ended, spec, parent)
+            output = output or folder / "best.yaml"
+            with replacing(output) as stream:
+                stream.write(config.encode())
+            print(f"Train and test the best with: sentitree fit --config {output}", file=sys.stderr)
