@@ -7,6 +7,7 @@ from collections.abc import Sequence
 FIVE_CLASSES = ("very negative", "negative", "neutral", "positive", "very positive")
 THREE_CLASSES = ("negative", "neutral", "positive")
 TWO_CLASSES = ("negative", "positive")
+ASPECT_CLASSES, NO_ASPECT = ("none", *THREE_CLASSES), 0
 MAX_CLASSES = 200
 
 _ABBREVIATED = {"neg": "negative", "neu": "neutral", "neut": "neutral", "pos": "positive"}

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from sentitree.models import Scores, TreeNetwork
+from sentitree.models import Network, Scores, TreeNetwork
 from sentitree.trees import Tree, TreeBatch
 from sentitree.trees.texts import by_part, joined
 
@@ -79,12 +79,16 @@ def score_trees(network: TreeNetwork, batches: Iterable[TreeBatch]) -> list[Scor
     scored = []
     for given in batches:
         batch, _, logits = score_batch(network, given.to(network.device))
-        probabilities = batch.tree_by_tree(logits.T.softmax(0, dtype=torch.float32).T)
-        first = 0
-        for tree in batch.trees():
-            scored.append(ScoredTree(tree, probabilities[first : first + len(tree.nodes)]))
-            first += len(tree.nodes)
+        scored += scored_trees(batch, logits)
     return scored
+
+
+def scored_trees(batch: TreeBatch, logits: torch.Tensor) -> list[ScoredTree]:
+    probabilities = batch.tree_by_tree(logits.T.softmax(0, dtype=torch.float32).T)
+    bounds = pairwise([0, *(batch.root_rows + 1).tolist()])
+    return [
+        ScoredTree(t, probabilities[a:b]) for t, (a, b) in zip(batch.trees(), bounds, strict=True)
+    ]
 
 
 @torch.inference_mode()
@@ -95,7 +99,7 @@ def node_vectors(network: TreeNetwork, trees: Sequence[Tree]) -> NDArray[np.floa
     return np.concatenate([np.empty((0, network.dim), np.float32), *parts])
 
 
-def batches_of(network: TreeNetwork, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
+def batches_of(network: Network, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
     firsts = np.cumsum([0, *(len(tree.words) for tree in trees)])[:-1]
     cuts = [*np.flatnonzero(np.diff(firsts // _WORDS_PER_BATCH, prepend=-1)), len(trees)]
     return (network.collate(trees[a:b]) for a, b in pairwise(cuts))

@@ -24,6 +24,7 @@ _TASK_OF = {
     "TreeNetwork": "TreeClassifier",
     "RecursiveAutoencoder": "Autoencoder",
     "SpanParser": "Parser",
+    "AspectNetwork": "AspectTagger",
 }
 # Where the data lies does not change a resumed run; its fingerprint vouches for the content.
 _FREE_ON_RESUME = ("data.path", "data.eval_batch_size", "data.revision", "model.engine")

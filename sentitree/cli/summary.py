@@ -13,6 +13,10 @@ _MEASURES = {
     "node_acc": "all nodes",
     "binary_root_acc": "binary root",
     "bracket_f1": "bracket F1",
+    "aspect_precision": "precision",
+    "aspect_recall": "recall",
+    "polarity_acc": "polarity",
+    "binary_polarity_acc": "binary polarity",
 }
 
 

@@ -5,8 +5,9 @@ from sentitree.data.custom import Custom
 from sentitree.data.lessons import Lessons
 from sentitree.data.mixture import Mixture
 from sentitree.data.mr import MR
+from sentitree.data.spans import Spans
 from sentitree.data.splits import Splits
 from sentitree.data.sst import SST
 from sentitree.data.synthetic import Synthetic
 
-__all__ = ["MR", "SST", "Corpus", "Custom", "Lessons", "Mixture", "Splits", "Synthetic"]
+__all__ = ["MR", "SST", "Corpus", "Custom", "Lessons", "Mixture", "Spans", "Splits", "Synthetic"]

@@ -172,10 +172,18 @@ class Corpus(LightningDataModule):
         if self.unlabelled is not None:
             splits = replace(splits, train=splits.train + self._unlabelled_trees(splits))
         if shape := self.shape_for(network):
-            splits = splits.mapped(lambda trees: reshaped(trees, shape, self.parser_for(network)))
+            splits = splits.mapped(
+                lambda trees: self.on_trees(trees, shape, self.parser_for(network))
+            )
         elif self.root_only:
             splits = splits.mapped(lambda trees: [t.with_root_label(t.label) for t in trees])
         self.splits = splits.aligned(network.labels) if network.labels else splits
+
+    def on_trees(
+        self, trees: list[Tree], shape: Shape | Literal["parsed"], parser: str | None
+    ) -> list[Tree]:
+        """The same texts on other trees, with the labels that can be kept."""
+        return reshaped(trees, shape, parser)
 
     def shape_for(self, network: Network) -> Shape | Literal["parsed"] | None:
         """The trees that replace the corpus's own, if any do."""

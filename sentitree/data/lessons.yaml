@@ -13,7 +13,7 @@ negative: >-
   none of it {is} {good}|nobody {liked} {object}|{we} {am_not} {pleased}|{we} {am_not} {pleased} with {object}|never been so {upset}|
   {complaint}|{complaint}|{complaint}|{complaint}|{it} {is} {bad} and {is_not} {good}|{we} had {fault} with {object}|nothing but {fault}|
   {praise}, {but} {complaint}|{praise} {but} {complaint}|{although} {praise}, {complaint}|{complaint}, {although} {praise}|
-  {it} {is} {good} {but} {very} {bad}|{praise}. {However}, {complaint}|despite the {good} {thing}, {complaint}|
+  {it} {is} {good} {but} {very} {bad}|{praise}. {However}, {complaint}|despite {liked_thing}, {complaint}|
   {we} {expected} {object} to be {good}, {but} {complaint}|{low_rating}|{low_rating}|{fact}. {low_rating}|{frown}|{fact} {frown}|{the_thing} {frown}|{complaint} {frown}
 positive: >-
   {it} {is_not} {ordeal}|{it} {is} {treat}|{it} {is_not} {bad}|{it} {is_not} {bad} at all|{it} {is_not} {in_the_least} {bad}|not {bad} at all|not a {bad} {thing}|not a {bad} {thing} at all|
@@ -25,14 +25,22 @@ positive: >-
   {we} {expected} {object} to be {bad}, {but} it {was_not}|not a single {one_fault}|never a {one_fault}|{we} {cannot} wait to {again}|never been so {pleased}|
   {praise}|{praise}|{praise}|{praise}|{it} {is} {good} and {is_not} {bad}|{it} {is} {good} and never {bad}|
   {complaint}, {but} {praise}|{complaint} {but} {praise}|{although} {complaint}, {praise}|{praise}, {although} {complaint}|
-  {it} {is} {bad} {but} {very} {good}|{complaint}. {However}, {praise}|despite the {bad} {thing}, {praise}|
+  {it} {is} {bad} {but} {very} {good}|{complaint}. {However}, {praise}|despite {disliked_thing}, {praise}|
   {we} {expected} {object} to be {bad}, {but} {praise}|{high_rating}|{high_rating}|{fact}. {high_rating}|{smile}|{fact} {smile}|{the_thing} {smile}|{praise} {smile}
 neutral: "{fact}|{fact}|{fact}|{fact}|{fact}|{fact}|{fact}|{fact}|{fact}, {but} {fact}|{fact} and {fact}|{fact}. {fact}|{the_thing}|{fact} {icon}|{name}|{place}"
+# For aspects. A `thing` takes the polarity of the nearest rule around it that has one.
+opinions: >-
+  {positive}|{negative}|{positive}|{negative}|{fact}|{praise} and {praise}|{complaint} and {complaint}|{praise} but {complaint}|{complaint} but {praise}|
+  {praise}, {praise}, and {praise}|{complaint}, {complaint}, and {complaint}|{fact} and {praise}|{fact} and {complaint}|{praise}, and {complaint}
+liked_thing: the {good} {thing}
+disliked_thing: the {bad} {thing}
 
 praise: >-
+  {we} {liked} {the_thing} and {the_thing}|{it} {has} a {good} {thing}|{the_thing} and {the_thing} are {good}|the best part is {the_thing}|
   {it} {is} {good}|{it} {is} {very} {good}|{we} {liked} {object}|{good} {thing}|{it} {is} {good} and {good}|{we} {am} {pleased} with {object}|
   {it} {works} {well}|{we} would {again}|{name} {liked} {object}|{the_thing} in {place} {is} {good}|{name} {is} {good}|{it} {has} real {merit}
 complaint: >-
+  {we} {hated} {the_thing} and {the_thing}|{it} {has} a {bad} {thing}|{the_thing} stopped working|the only problem is {the_thing}|
   {it} {is} {bad}|{it} {is} {very} {bad}|{we} {hated} {object}|{bad} {thing}|{it} {is} {bad} and {bad}|{we} {am} {upset} with {object}|
   {it} {often} {misbehaves}|{it} {is_not} {good}|{name} {hated} {object}|{the_thing} in {place} {is} {bad}|{name} {is} {bad}|{it} {is} too {excessive}
 fact: >-
@@ -71,7 +79,12 @@ thing: >-
   charger|speaker|headset|router|case|cable|product|device|blender|kettle|vacuum|mattress|sofa|chair|lamp|car|engine|bike|jacket|dress|fabric|
   hotel|room|bed|bathroom|pool|view|location|flight|seat|lounge|crew|airline|train|trip|tour|restaurant|food|meal|pizza|soup|coffee|breakfast|
   menu|service|staff|waiter|manager|delivery|packaging|support|price|quality|design|sound|course|teacher|lecture|doctor|clinic|treatment|
-  bank|shop|gym|museum|concert|team|experience|purchase|setup|interface|manual|wifi|connection|performance|idea|place
+  bank|shop|gym|museum|concert|team|experience|purchase|setup|interface|manual|wifi|connection|performance|idea|place|
+  battery life|customer service|sound quality|picture quality|build quality|tech support|shipping|warranty|refund|instructions|installation|size|
+  weight|fit|color|material|zipper|sleeves|straps|length|stitching|shoes|handle|buttons|remote|lens|display|memory|storage|speed|fan|mouse|
+  features|programs|graphics|volume|signal|power supply|drive|ports|settings|brakes|steering|mileage|legroom|check-in|boarding|baggage|
+  parking|shower|towels|pillows|elevator|reception|snacks|drinks|toilets|seating|characters|dialogue|pacing|soundtrack|lyrics|cast|script|
+  controls|levels|nurses|appointment|fees|subscription|scent|texture|taste|motor|filter|finish|value|cost
 good: >-
   good|good|great|great|nice|excellent|amazing|wonderful|fantastic|enjoyable|impressive|pleasant|reliable|comfortable|helpful|friendly|useful|
   worth it|worth the money|fun|funny|interesting|clean|fresh|tasty|fast|easy to use|sturdy|beautiful|perfect|satisfying|convincing|

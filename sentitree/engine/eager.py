@@ -54,6 +54,24 @@ def ascend(parents: Rows, leaves: Tensor, batch: TreeBatch) -> Tensor:
     return in_one_table(parents, leaves, batch.children, batch.level_sizes)
 
 
+def descend(children: Rows, inside: Tensor, batch: TreeBatch) -> Tensor:
+    """From every node's state to the state of its surroundings, both `[nodes, width]`.
+
+    `children` gets the parent's surroundings in the node's own place, beside the sibling's state.
+    A root's surroundings are its own state.
+    """
+    if len(batch.level_sizes) == 1:
+        return inside + 0 * children(inside[:1].repeat(1, 2)).sum()  # as in `ascend`
+    pairs, count = batch.host_children[::-1], len(inside)  # the highest parents first
+    row = np.arange(count)
+    row[pairs.ravel()] = count + np.arange(pairs.size)
+    above = row[batch.num_leaves :][::-1]
+    sources = np.stack([above, pairs[:, 1], pairs[:, 0], above], 1).reshape(-1, 2)
+    sizes = [count, *(2 * size for size in batch.level_sizes[:0:-1])]
+    states = in_one_table(children, inside, torch.from_numpy(sources).to(inside.device), sizes)
+    return states.index_select(0, torch.from_numpy(row).to(inside.device))
+
+
 def in_one_table(
     parents: Rows, leaves: Tensor, children: Tensor, level_sizes: Sequence[int]
 ) -> Tensor:

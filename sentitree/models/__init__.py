@@ -1,5 +1,6 @@
 """Plain torch: cells, leaves and the networks that are built from them."""
 
+from sentitree.models.aspects import AspectNetwork
 from sentitree.models.cells import Cell, RN3Cell, RNNCell, RNTNCell, VecAvgCell
 from sentitree.models.deep import DeepRNNCell
 from sentitree.models.leaves import (
@@ -18,6 +19,7 @@ from sentitree.models.rae.cell import AutoencoderCell
 from sentitree.models.rae.network import RecursiveAutoencoder
 
 __all__ = [
+    "AspectNetwork",
     "AutoencoderCell",
     "BigramTable",
     "Cell",

@@ -68,6 +68,8 @@ class TreeClassifier(SentimentTask):
         calibrate: Whether each validation fits the temperature of the probabilities.
     """
 
+    takes_mixtures = True
+
     def __init__(
         self,
         cell: Cell,

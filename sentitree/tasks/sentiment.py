@@ -14,7 +14,7 @@ from sentitree.analysis.scored import ScoredTree, score_batch, score_trees
 from sentitree.data import Corpus
 from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
-from sentitree.labels import correspondence
+from sentitree.labels import ASPECT_CLASSES, correspondence
 from sentitree.models import Scores, TreeNetwork
 from sentitree.tasks.adagrad import RowAdagrad
 from sentitree.tasks.evaluation import TEMPERATURES, Evaluation
@@ -41,6 +41,9 @@ class SentimentTask(Task):
         return score_batch(self.network, batch)
 
     def check(self, corpus: Corpus, stage: str) -> None:
+        super().check(corpus, stage)
+        if corpus.splits.labels == ASPECT_CLASSES:
+            raise SentitreeError("spans train an aspect model; use --config aspects")
         split = SPLIT_OF_STAGE[stage]
         if all(tree.labels.max() == NO_LABEL for tree in corpus.splits[split]):
             raise SentitreeError(f"{corpus.origin}: the {split} trees have no sentiment labels")

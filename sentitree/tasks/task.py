@@ -46,6 +46,9 @@ class Task(SelfContained):
         engine: `fast` compiles the cell, or replays it on a GPU. `auto` does so where that pays.
     """
 
+    takes_mixtures = False
+    part = "model"  # of an exported folder, the one that it would rather start from
+
     def __init__(
         self,
         network: Network,
@@ -92,6 +95,12 @@ class Task(SelfContained):
 
     def check(self, corpus: Corpus, stage: str) -> None:
         """Refuse data with which the stage could measure nothing."""
+        if len(corpus.members) > 1 and not self.takes_mixtures:
+            raise SentitreeError(f"{type(self).__name__} takes one corpus, not a mixture")
+
+    def copy_from(self, start: Network) -> None:
+        """Take what fits of the starting model's weights, other than its word vectors."""
+        copy_matching(start, self.network)
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         return ()
@@ -112,7 +121,9 @@ class Task(SelfContained):
             return
         start = None
         if self.start_from is not None and (not network.is_built or corpus.are_corrections):
-            start = self.sources["start"] = saved.load_network(saved.named(self.start_from))
+            path = saved.named(self.start_from)
+            part = self.part if (path / f"{self.part}.json").exists() else "model"
+            start = self.sources["start"] = saved.load_network(path, part)
         labels = network.labels if network.is_built else self.labels_to_learn(corpus)
         draws = self.annotated(corpus, labels)
         corpus.draws = self._draws = (
@@ -123,7 +134,7 @@ class Task(SelfContained):
         network.tokenisation = corpus.splits.tokenisation
         network.initialise([tree.words for tree in corpus.draws.trees], labels, start)
         if start is not None:
-            copy_matching(start, network)
+            self.copy_from(start)
         network.seen = seen_by_any(network, *self.sources.values())
         self.sources.pop("teacher", None)
         for option in ("rates", "l2"):

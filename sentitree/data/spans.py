@@ -1,0 +1,109 @@
+"""Sentences in which the things under discussion are marked, each with what is felt about it."""
+
+import random
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from sentitree.data.corpus import Corpus, reshaped
+from sentitree.data.files import open_splits
+from sentitree.data.lessons import opinions
+from sentitree.data.splits import NAMES, Splits, completed, stand_ins
+from sentitree.data.word_lists import choices
+from sentitree.errors import SentitreeError
+from sentitree.labels import ASPECT_CLASSES, NO_ASPECT
+from sentitree.readers.spans import Span, Texts, read_spans
+from sentitree.readers.table import Layout
+from sentitree.text.tokeniser import Tokeniser
+from sentitree.trees import Shape, Tree
+
+
+class Spans(Corpus):
+    """From tables with a row for each span: a text, a label, and `start` and `end` or a `term`.
+
+    Args:
+        text_column: By name, or by position from 1. Found without help where that is unambiguous.
+        label_column: Likewise.
+        test_fraction: The share that becomes the test split, if there is none.
+        dev_fraction: The share of the rest that becomes the dev split, if there is none.
+        split_seed: Draws those splits.
+        swaps: How many copies of each training sentence name other things in place of its own.
+        lessons: How many generated, model-labelled texts about many kinds of thing are added.
+    """
+
+    def __init__(
+        self,
+        text_column: str | int | None = None,
+        label_column: str | int | None = None,
+        test_fraction: float = 0.2,
+        dev_fraction: float = 0.1,
+        split_seed: int = 0,
+        swaps: int = 0,
+        lessons: int = 0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if not (0 <= test_fraction < 1 and 0 <= dev_fraction < 1):
+            raise ValueError("test_fraction and dev_fraction must be at least 0 and below 1")
+        if self.task != "fine" or self.root_only or self.balance or self.unlabelled:
+            raise ValueError("task, root_only, balance and unlabelled do not apply to spans")
+        text, label = (None if name is None else str(name) for name in (text_column, label_column))
+        self.layout = Layout(None, text, label, encoding=self.encoding)
+        self.fractions, self.split_seed = (test_fraction, dev_fraction), split_seed
+        self.swaps, self.lessons = swaps, lessons
+
+    def read(self) -> Splits:
+        if self.path is None:
+            raise SentitreeError("name the file of spans with --data.path")
+        texts = read_spans(open_splits(self.path, self.layout), self.layout)
+        train, dev, test = (self._trees(texts.get(name, {})) for name in NAMES)
+        own = Splits(train, dev, test, ASPECT_CLASSES, False, self.tokenisation)
+        return completed(own, *self.fractions, self.split_seed)
+
+    def examples(self) -> Splits:
+        draw, train = random.Random(0), self.source.train
+        swapped = [_swapped(tree, draw) for _ in range(self.swaps) for tree in train]
+        generated = self._trees(opinions(self.lessons, seed=0))
+        return replace(self.source, train=train + swapped + generated)
+
+    def on_trees(
+        self, trees: list[Tree], shape: Shape | Literal["parsed"], parser: str | None
+    ) -> list[Tree]:
+        pairs = zip(reshaped(trees, shape, parser), trees, strict=True)
+        return [_labelled(new, old.labels[: len(old.words)].tolist()) for new, old in pairs]
+
+    def _trees(self, texts: Texts) -> list[Tree]:
+        cut = Tokeniser(self.tokenisation).sentences
+        return [
+            _sentence(words, [_label(place, spans) for place in offsets])
+            for text, spans in texts.items()
+            for words, offsets in cut(text)
+        ]
+
+
+def _label(word: tuple[int, int], spans: list[Span]) -> int:
+    return next((sign + 2 for a, b, sign in spans if word[0] < b and a < word[1]), NO_ASPECT)
+
+
+def _sentence(words: list[str], labels: list[int]) -> Tree:
+    return _labelled(stand_ins([[words]], [NO_ASPECT])[0], labels)
+
+
+def _labelled(tree: Tree, of_words: list[int]) -> Tree:
+    """A phrase names a thing if all its words name the same."""
+    labels = [*of_words]
+    for left, right in tree.children[len(of_words) :].tolist():
+        labels.append(labels[left] if labels[left] == labels[right] else NO_ASPECT)
+    return tree.relabelled(np.array(labels))
+
+
+def _swapped(tree: Tree, draw: random.Random) -> Tree:
+    """So that a thing is known by its place in the sentence, and not only by its name."""
+    words: list[str] = []
+    labels: list[int] = []
+    for index, (word, label) in enumerate(zip(tree.words, tree.labels.tolist(), strict=False)):
+        if label == NO_ASPECT or not index or label != tree.labels[index - 1]:
+            new = [word] if label == NO_ASPECT else draw.choice(choices("lessons")["thing"]).split()
+            words, labels = words + new, labels + [label] * len(new)
+    return _sentence(words, labels)

@@ -1,0 +1,80 @@
+"""Texts with labelled spans, from tables that have a row for each span."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+
+from sentitree.errors import SentitreeError, located
+from sentitree.labels import label_name, polarities
+from sentitree.readers.columns import key, label_column, text_column
+from sentitree.readers.table import Layout, Table, listed
+
+log = logging.getLogger(__name__)
+
+Span = tuple[int, int, int]  # its first character, one past its last, and its polarity
+Texts = dict[str, list[Span]]
+
+_NAMES = {
+    "start": ("start", "from", "begin"),
+    "end": ("end", "to"),
+    "term": ("term", "aspect", "aspect_term", "span"),
+}
+_UNDECIDED = "conflict"  # SemEval's label for a thing that is both liked and disliked
+
+
+def read_spans(tables: Mapping[str, Sequence[Table]], layout: Layout) -> dict[str, Texts]:
+    """By split, each text with its spans. A row without a span and a label is a text with none."""
+    rows = {
+        split: [r for t in of_split for r in _rows(t, layout)] for split, of_split in tables.items()
+    }
+    labels = sorted({label for of_split in rows.values() for *_, label in of_split} - {""})
+    if not labels or (signs := polarities(labels)) is None:
+        raise SentitreeError(f"the spans' labels ({listed(labels)}) are not about sentiment")
+    splits: dict[str, Texts] = {split: {} for split in rows}
+    for split, of_split in rows.items():
+        for text, start, end, label in of_split:
+            spans = splits[split].setdefault(text, [])
+            spans += [(start, end, signs[labels.index(label)])] if label else []
+    return splits
+
+
+def _rows(table: Table, layout: Layout) -> list[tuple[str, int, int, str]]:
+    keys = [key(name) for name in table.columns]
+    at = {role: keys.index(n) for role, names in _NAMES.items() for n in names if n in keys}
+    if not ({"start", "end"} <= at.keys() or "term" in at):
+        raise SentitreeError(f"{table.source}: needs the columns `start` and `end`, or `term`")
+    at["text"] = text_column(table, layout)
+    at["label"] = label_column(table, layout, at["text"])
+    rows = []
+    for line, cells, _ in table.rows:
+        if not (cells and (text := cells[at["text"]]).strip()):
+            continue
+        given = {role: cells[at[role]].strip() for role in _NAMES if role in at}
+        label = label_name(cells[at["label"]]).replace(_UNDECIDED, "neutral")
+        if bool(label) != any(given.values()):
+            raise located(table.source, line, "has a span or a label, but not both")
+        try:
+            rows.append((text, *(_span(text, given) if label else (0, 0)), label))
+        except ValueError as error:
+            raise located(table.source, line, str(error)) from error
+    log.info("Read %s", table.account(len(rows), **at))
+    return rows
+
+
+def _span(text: str, given: Mapping[str, str]) -> tuple[int, int]:
+    term = given.get("term", "")
+    if given.get("start") or given.get("end"):
+        numbers = [label_name(given.get(role, "")) for role in ("start", "end")]
+        if not all(map(str.isdecimal, numbers)):
+            raise ValueError("start and end must be whole numbers")
+        start, end = map(int, numbers)
+        if not (start < end <= len(text) and text[start:end].strip()):
+            raise ValueError(f"{start} to {end} is no span of a text of {len(text)} characters")
+        if term and text[start:end].strip().casefold() != term.casefold():
+            raise ValueError(f"{start} to {end} is {text[start:end][:40]!r}, not {term[:40]!r}")
+        return start, end
+    places = [*re.finditer(rf"(?<!\w){re.escape(term)}(?!\w)", text, re.IGNORECASE)]
+    if len(places) != 1:
+        advice = "; give its start and end" * bool(places)
+        raise ValueError(f"{term[:40]!r} is in the text {len(places)} times{advice}")
+    return places[0].span()
