@@ -13,6 +13,7 @@ def load(
     model: str | os.PathLike[str] | None = None,
     parser: str | os.PathLike[str] | None = None,
     device: str = "cpu",
+    aspects: str | os.PathLike[str] | None = None,
 ) -> "Predictor":
     """A model that is ready to label text.
 
@@ -20,11 +21,13 @@ def load(
         model: An exported folder, a checkpoint or an MLflow run id; the bundled model by default.
         parser: Likewise; by default the one exported with the model, or else the bundled one.
         device: Where to run, such as `cuda`.
+        aspects: The model that finds aspects; by default the one exported with the model, or else
+            the bundled one.
 
     A model with a cell or leaves of your own loads once you have imported their module.
     """
     from sentitree.inference.predictor import Predictor
     from sentitree.locate import locate
 
-    model_path, parser_path = (None if name is None else locate(name) for name in (model, parser))
-    return Predictor.load(model_path, parser_path, device)
+    paths = [None if name is None else locate(name) for name in (model, parser, aspects)]
+    return Predictor.load(paths[0], paths[1], device, paths[2])

@@ -17,6 +17,7 @@ def main(command: str, arguments: list[str]) -> None:
     add("model", help="a checkpoint, a run id or `bundled`")
     add("folder", type=Path, help="a new folder to write to")
     add("--parser", help="a parser's checkpoint or run id; the bundled parser by default")
+    add("--aspect-model", help="an aspect model to export with it")
     size = parser.add_mutually_exclusive_group().add_argument
     size("--half", action="store_true", help="store 16-bit weights, at half the size")
     size("--quarter", action="store_true", help="likewise, but large tables at 8 bits")
@@ -25,10 +26,12 @@ def main(command: str, arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
 
     path = locate(options.model)
-    predictor = sentitree.load(path, options.parser)
+    predictor = sentitree.load(path, options.parser, aspects=options.aspect_model)
     parts: dict[str, Network] = {"model": predictor.network}
     if predictor.parser is not None:
         parts["parser"] = predictor.parser
+    if predictor.aspect_path is not None:
+        parts["aspects"] = predictor.aspect_network
     export(options.folder, parts, 8 if options.quarter else 16 if options.half else 32)
     print(f"exported to {options.folder}")
     if not options.no_mlflow:

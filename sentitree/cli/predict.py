@@ -4,19 +4,15 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
 
-import torch
-
-import sentitree
 from sentitree.cli.main import Arguments
+from sentitree.cli.scoring import add_scoring_options, layout_of, predictor_of
 from sentitree.errors import SentitreeError
 from sentitree.inference.inputs import Block, Results, predict_table
 from sentitree.inference.outputs import FORMATS
 from sentitree.readers.decoding import STDIN
-from sentitree.readers.formats import Kind, open_table
+from sentitree.readers.formats import open_table
 from sentitree.readers.splits import expanded
-from sentitree.readers.table import Layout
 from sentitree.render.palette import harmless
 
 
@@ -24,37 +20,26 @@ def main(command: str, arguments: list[str]) -> None:
     parser = Arguments(prog="sentitree predict", description="Label every phrase of some text.")
     add = parser.add_argument
     add("files", nargs="*", default=["-"], help="files or folders; standard input by default")
-    add("--model", help="an exported folder, a checkpoint or a run id; the bundled one by default")
-    add("--parser", help="likewise, for the parser that builds the trees")
     add("--format", choices=FORMATS, default="text", help="what to write (default: text)")
     add(
-        "--input",
-        choices=get_args(Kind),
-        help="what the input is, if not as its suffix or start says",
+        "--aspects", action="store_true", help="also find the things discussed, with their polarity"
     )
-    add("--column", help="the text column of a table, by name or by position from 1")
-    add("--header", choices=("true", "false"), help="whether a table's first row names its columns")
-    add("--sheet", help="of a workbook in which several hold text")
-    add("--encoding", help="if it is not UTF-8, UTF-16 or Windows-1252")
-    add("--device", default="cpu", help="where to run, such as cuda")
-    parser.add_trust()
+    add_scoring_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    header = None if options.header is None else options.header == "true"
-    layout = Layout(
-        options.input, options.column, None, header, options.encoding, options.sheet, "--"
-    )
+    layout, aspects = layout_of(options), options.aspects or bool(options.aspect_model)
+    if aspects and options.format == "brackets":
+        raise SentitreeError("brackets have no place for aspects; choose another --format")
     paths = [
         path for name in options.files for path in ([STDIN] if name == "-" else expanded(name))
     ]
 
-    predictor = sentitree.load(options.model, options.parser, options.device)
-    torch.set_flush_denormal(True)
+    predictor = predictor_of(options)
 
     def results_of(path: str | Path) -> Results:
         table = open_table(path, layout)
         if options.parser and table.kind == "trees":
             raise SentitreeError(f"{path}: holds trees already, so --parser does not apply")
-        return predict_table(predictor, table, layout)
+        return predict_table(predictor, table, layout, aspects)
 
     def blocks(first: Results) -> Iterator[Block]:
         yield from first.blocks
@@ -68,7 +53,7 @@ def main(command: str, arguments: list[str]) -> None:
     # These keep the text as it was, for a file. A terminal would obey what is in it.
     is_raw = options.format in ("csv", "brackets", "jsonl")
     for piece in FORMATS[options.format](
-        Results(first.columns, blocks(first)), predictor.labels, colour
+        Results(first.columns, blocks(first), aspects), predictor.labels, colour
     ):
         sys.stdout.buffer.write(harmless(piece) if is_terminal and is_raw else piece)
         sys.stdout.buffer.flush()

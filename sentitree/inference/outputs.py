@@ -31,7 +31,12 @@ def _summary(prediction: Prediction, palette: Sequence[Style], colour: bool) -> 
 
 def _notes(prediction: Prediction) -> list[str]:
     unknown = [f"{share:.0%} unknown words"] if (share := prediction.unknown_share) else []
-    return unknown + ["not English"] * (prediction.is_english is False)
+    return unknown + ["not English"] * (prediction.is_english is False) + _aspects(prediction)
+
+
+def _aspects(prediction: Prediction) -> list[str]:
+    text, aspects = prediction.text, prediction.aspects or ()
+    return [f"{printable(text[a['start'] : a['end']])}: {a['polarity']}" for a in aspects]
 
 
 def _text(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
@@ -62,10 +67,13 @@ def _jsonl(results: Results, labels: Sequence[str], colour: bool) -> Iterator[by
 
 
 def _csv(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
-    added = columns(labels, results.columns)
+    added = columns(labels, results.columns, results.has_aspects)
     yield csv_text([[*results.columns, *added]]).encode()
     for block in results.blocks:
-        yield csv_text([*cells, *prediction.as_row()] for cells, prediction in block).encode()
+        yield csv_text(
+            [*row.cells, *p.as_row(), *["; ".join(_aspects(p))] * results.has_aspects]
+            for row, p in block
+        ).encode()
 
 
 def _brackets(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:

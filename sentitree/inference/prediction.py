@@ -35,11 +35,14 @@ def leanings(
     return [THREE_CLASSES[side] for side in summed.argmax(1).tolist()], scores.tolist()
 
 
-def columns(labels: Sequence[str], taken: Collection[object] = ()) -> list[str]:
+def columns(
+    labels: Sequence[str], taken: Collection[object] = (), aspects: bool = False
+) -> list[str]:
     """The names for `Prediction.as_row`. Those that would clash with `taken` start with `new_`."""
     classes = ["predicted", *(f"p_{label.replace(' ', '_')}" for label in labels), "unknown_share"]
     names = []
-    for group in (classes, *[["polarity"], ["score"]] * bool(polarities(labels)), ["english"]):
+    further = ["polarity", "score"] * bool(polarities(labels)) + ["english"] + ["aspects"] * aspects
+    for group in (classes, *([name] for name in further)):
         while any(name in taken for name in group):
             group = [f"new_{name}" for name in group]
         names += group
@@ -56,6 +59,7 @@ class Prediction:
     probabilities: NDArray[np.float32] | None  # None for a blank text, as are the next two
     unknown_share: float | None
     is_english: bool | None
+    aspects: list[dict[str, Any]] | None = None  # unless they were asked for
 
     @property
     def label(self) -> str | None:
@@ -87,6 +91,7 @@ class Prediction:
             "unknown_share": self.unknown_share,
             "english": self.is_english,
             "sentences": [self._sentence(*sentence) for sentence in self.sentences],
+            **({} if self.aspects is None else {"aspects": self.aspects}),
         }
 
     def _named(self, probabilities: NDArray[np.float32]) -> list[dict[str, float]]:

@@ -1,28 +1,37 @@
 """Raw text or trees in, a label for every phrase out."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import accumulate, chain, islice
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
+from sentitree.analysis.aspects import tagged
 from sentitree.analysis.scored import ScoredTree, node_vectors, score_texts
 from sentitree.errors import SentitreeError
+from sentitree.inference.aspects import Tagged, aspect_at, aspects_in
 from sentitree.inference.prediction import Offsets, Prediction
-from sentitree.inference.saved import BUNDLED, load_network, load_parser
-from sentitree.models import SpanParser, TreeNetwork
+from sentitree.inference.saved import BUNDLED, load_aspects, load_network, load_parser
+from sentitree.models import AspectNetwork, Network, SpanParser, TreeNetwork
 from sentitree.text.language import is_english
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.text.vocabulary import UNKNOWN, as_written
-from sentitree.trees import Tree, shaped_trees
+from sentitree.trees import Shape, Tree, shaped_trees
 from sentitree.trees.pruning import pruned
 from sentitree.trees.texts import Words, by_text
 
+Result = dict[str, Any]
+
 CHARACTERS_PER_BLOCK = 250_000
+_FIRST_PROCESS = os.getpid()
 
 
 @contextmanager
@@ -38,19 +47,33 @@ def _collector_paused() -> Iterator[None]:
 
 
 class Predictor:
-    """A network, and a parser to give it trees. `sentitree.load` makes one."""
+    """A network, and a parser to give it trees. `sentitree.load` makes one.
 
-    def __init__(self, network: TreeNetwork, parser: SpanParser | None) -> None:
-        self.network, self.parser = network, parser
-        self._tokeniser = Tokeniser(network.tokenisation)
+    It can be pickled, and used from several threads at once.
+
+    Attributes:
+        aspect_path: Where the aspect model lies, which is read when first needed; None for the
+            bundled one.
+    """
+
+    def __init__(
+        self, network: TreeNetwork, parser: SpanParser | None, aspect_path: Path | None = None
+    ) -> None:
+        self.network, self.parser, self.aspect_path = network, parser, aspect_path
 
     @classmethod
     def load(
-        cls, model: str | Path | None = None, parser: str | Path | None = None, device: str = "cpu"
+        cls,
+        model: str | Path | None = None,
+        parser: str | Path | None = None,
+        device: str = "cpu",
+        aspects: str | Path | None = None,
     ) -> "Predictor":
         network = load_network(path := Path(model or BUNDLED))
         if not isinstance(network, TreeNetwork):
-            raise SentitreeError(f"{model} is a parser; pass it as --parser, beside a model")
+            kind = "a parser" if isinstance(network, SpanParser) else "an aspect model"
+            flag = "--parser" if isinstance(network, SpanParser) else "--aspect-model"
+            raise SentitreeError(f"{model} is {kind}; pass it as {flag}, beside a model")
         found = None
         if not network.builds_trees and network.shape == "parsed":
             # Without any of a parser's files, an export can still score trees.
@@ -58,8 +81,10 @@ class Predictor:
                 found = load_parser(parser or network.parser)
         elif parser is not None:
             raise SentitreeError(f"{model} makes its own trees, so it takes no parser")
+        own = model and path.is_dir() and any(path.glob("aspects.*"))
+        aspect_path = Path(aspects or path).resolve() if aspects or own else None
         try:
-            return cls(network.to(device), found and found.to(device))
+            return cls(network.to(device), found and found.to(device), aspect_path)
         except (RuntimeError, AssertionError) as error:  # torch uses both for a missing device
             raise SentitreeError(f"cannot use the device {device!r}: {error}") from error
 
@@ -67,31 +92,44 @@ class Predictor:
     def labels(self) -> tuple[str, ...]:
         return self.network.labels
 
+    @cached_property
+    def aspect_network(self) -> AspectNetwork:
+        return load_aspects(self.aspect_path).to(self.network.device)
+
     @overload
-    def predict(self, texts: str) -> dict[str, Any]: ...  # type: ignore[overload-overlap]
+    def predict(self, texts: str, aspects: bool = False) -> Result: ...  # type: ignore[overload-overlap]
     @overload
-    def predict(self, texts: Iterable[str]) -> list[dict[str, Any]]: ...
-    def predict(self, texts: str | Iterable[str]) -> dict[str, Any] | list[dict[str, Any]]:
+    def predict(self, texts: Iterable[str], aspects: bool = False) -> list[Result]: ...
+    def predict(self, texts: str | Iterable[str], aspects: bool = False) -> Result | list[Result]:
         """For each text, what `sentitree predict --format jsonl` writes. One text gives one."""
         if isinstance(texts, str):
-            return next(self.stream([texts]))
+            return next(self.stream([texts], aspects))
         with _collector_paused():
-            return list(self.stream(texts))
+            return list(self.stream(texts, aspects))
 
-    def stream(self, texts: Iterable[str]) -> Iterator[dict[str, Any]]:
+    def stream(self, texts: Iterable[str], aspects: bool = False) -> Iterator[Result]:
         """The same in constant memory."""
-        block: list[str] = []
-        size = 0
-        for index, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise TypeError(f"text {index} is a {type(text).__name__}, not a string")
-            block.append(text)
-            if (size := size + len(text) + 1) >= CHARACTERS_PER_BLOCK:
-                yield from (prediction.as_dict() for prediction in self.of_texts(block))
-                block, size = [], 0
-        yield from (prediction.as_dict() for prediction in self.of_texts(block))
+        return map(Prediction.as_dict, self.predictions(texts, aspects))
 
-    def predict_trees(self, trees: Sequence[Tree]) -> list[dict[str, Any]]:
+    def predict_frame(self, data: Any, column: Any = None, aspects: bool = False) -> Any:
+        """A DataFrame with the index of `data`, and the columns that `--format csv` adds.
+
+        Args:
+            data: A pandas DataFrame or Series. A missing value gives a row of missing values.
+            column: The DataFrame's texts. Found without help where that is unambiguous.
+        """
+        from sentitree.inference.frames import scored_frame  # only this needs pandas
+
+        return scored_frame(self, data, column, aspects)
+
+    def predict_spans(self, spans: Iterable[tuple[str, int, int]]) -> list[Result]:
+        """What is felt about things that you have found: each a text, with a start and an end."""
+        spans = list(spans)
+        texts = list(dict.fromkeys(text for text, _, _ in spans))
+        seen = dict(zip(texts, (tags for _, tags in self.tagged(texts)), strict=True))
+        return [aspect_at(seen[text], start, end) for text, start, end in spans]
+
+    def predict_trees(self, trees: Sequence[Tree]) -> list[Result]:
         """For trees such as `sentitree.trees.read_trees` gives. The parser is not used."""
         with _collector_paused():
             return [prediction.as_dict() for prediction in self.of_trees(trees)]
@@ -105,7 +143,7 @@ class Predictor:
         after sentence. One text gives one."""
         if isinstance(texts, str):
             return self.encode([texts])[0]
-        offsets, trees = self._parsed(texts)
+        offsets, trees = self._parsed([*chain(*_blocks(texts))], self.network)
         placed = list(zip(chain.from_iterable(trees), chain.from_iterable(offsets), strict=True))
         vectors = node_vectors(self.network, [tree for tree, _ in placed])
         each = np.split(vectors, np.cumsum([len(tree.nodes) for tree, _ in placed], dtype=int))
@@ -114,31 +152,62 @@ class Predictor:
         rest = iter(each)
         return [np.concatenate([vectors[:0], *islice(rest, len(text))]) for text in trees]
 
-    def of_texts(self, texts: Sequence[str]) -> list[Prediction]:
-        return self._assemble(texts, *self._parsed(texts))
+    def predictions(self, texts: Iterable[str], aspects: bool = False) -> Iterator[Prediction]:
+        return chain.from_iterable(self.of_texts(block, aspects) for block in _blocks(texts))
 
-    def _parsed(self, texts: Iterable[str]) -> tuple[list[list[Offsets]], list[list[Tree]]]:
-        """For each sentence of each text, where its words stand, and its tree."""
-        split = [self._tokeniser.sentences(text) for text in texts]
-        trees = by_text([[words for words, _ in text] for text in split], self._build_trees)
-        return [[offsets for _, offsets in text] for text in split], trees
+    def of_texts(self, texts: Sequence[str], aspects: bool = False) -> list[Prediction]:
+        if aspects:
+            return [replace(p, aspects=aspects_in(tags)) for p, tags in self.tagged(texts)]
+        return self._assemble(texts, *self._parsed(texts, self.network))
 
-    def of_trees(self, trees: Sequence[Tree]) -> list[Prediction]:
+    def tagged(self, texts: Sequence[str]) -> list[tuple[Prediction, list[Tagged]]]:
+        """Each prediction, with the text's sentences as the aspect model sees them."""
+        parsed, ours, theirs = self._parsed(texts, self.network), self.network, self.aspect_network
+        predictions = self._assemble(texts, *parsed)
+        if _way_of_reading(ours) != _way_of_reading(theirs):
+            parsed = self._parsed(texts, theirs)
+        return list(zip(predictions, self._tags(*parsed), strict=True))
+
+    def of_trees(self, trees: Sequence[Tree], aspects: bool = False) -> list[Prediction]:
         texts, offsets = [], []
         for tree in trees:
             words = [as_written(word) for word in tree.words]
             starts = accumulate((len(word) + 1 for word in words), initial=0)
             texts.append(" ".join(words))
             offsets.append([[(a, a + len(word)) for a, word in zip(starts, words, strict=False)]])
-        return self._assemble(texts, offsets, [[tree] for tree in trees])
+        predictions = self._assemble(texts, offsets, alone := [[tree] for tree in trees])
+        if not aspects:
+            return predictions
+        pairs = zip(predictions, self._tags(offsets, alone), strict=True)
+        return [replace(prediction, aspects=aspects_in(tags)) for prediction, tags in pairs]
 
-    def _build_trees(self, sentences: Sequence[Words]) -> list[Tree]:
-        if self.parser is not None:
-            return self.parser.parse(sentences)
-        shape = "left" if self.network.builds_trees else self.network.shape
-        if shape == "parsed":
-            raise SentitreeError(f"{self.network.parser}: has no parser.json; pass a --parser")
-        return shaped_trees(sentences, shape)
+    def _parsed(
+        self, texts: Iterable[str], network: Network
+    ) -> tuple[list[list[Offsets]], list[list[Tree]]]:
+        """For each sentence of each text, where its words stand, and its tree."""
+        if os.getpid() != _FIRST_PROCESS:
+            torch.set_num_threads(1)  # a fork has none of OpenMP's threads, and would wait for them
+        tokenisation, shape = _way_of_reading(network)
+        split = [*map(Tokeniser(tokenisation).sentences, texts)]
+        build: Callable[[Sequence[Words]], list[Tree]]
+        if shape != "parsed":
+            build = partial(shaped_trees, shape=shape)
+        elif self.parser is None and network is self.network:
+            raise SentitreeError(f"{network.parser}: has no parser.json; pass a --parser")
+        else:
+            build = (self.parser or self._bundled_parser).parse
+        trees = by_text([[words for words, _ in text] for text in split], build)
+        return [[offsets for _, offsets in text] for text in split], trees
+
+    @cached_property
+    def _bundled_parser(self) -> SpanParser:
+        return load_parser()
+
+    def _tags(
+        self, offsets: Sequence[Sequence[Offsets]], trees: list[list[Tree]]
+    ) -> list[list[Tagged]]:
+        scored = iter(tagged(self.aspect_network, list(chain.from_iterable(trees))))
+        return [[Tagged(next(scored), spans) for spans in text] for text in offsets]
 
     def _assemble(
         self, texts: Sequence[str], offsets: Sequence[Sequence[Offsets]], trees: list[list[Tree]]
@@ -162,6 +231,26 @@ class Predictor:
         ends = np.cumsum([0, *(sum(len(tree.words) for tree in text) for text in texts)])
         unknown = np.append(0, np.cumsum(words == UNKNOWN))[ends]
         return (np.diff(unknown) / np.diff(ends).clip(min=1)).round(4).tolist()
+
+
+def _way_of_reading(network: Network) -> tuple[str, Shape | Literal["parsed"]]:
+    return network.tokenisation, "left" if network.builds_trees else network.shape
+
+
+def _blocks(texts: Iterable[str]) -> Iterator[list[str]]:
+    if hasattr(texts, "columns"):
+        raise TypeError("this would score the table's column names; use predict_frame")
+    block: list[str] = []
+    size = 0
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            advice = "; predict_frame takes missing values" * hasattr(texts, "isna")
+            raise TypeError(f"text {index} is a {type(text).__name__}, not a string{advice}")
+        block.append(text)
+        if (size := size + len(text) + 1) >= CHARACTERS_PER_BLOCK:
+            yield block
+            block, size = [], 0
+    yield block
 
 
 def _as_typed(sentences: Sequence[tuple[Tree, Offsets]]) -> dict[int, tuple[Tree, list[int]]]:

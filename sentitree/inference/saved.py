@@ -17,6 +17,7 @@ from torch import Tensor
 
 from sentitree.errors import SentitreeError
 from sentitree.files import replacing
+from sentitree.models.aspects import AspectNetwork
 from sentitree.models.description import describe, rebuild
 from sentitree.models.network import Network
 from sentitree.models.parser import SpanParser
@@ -27,6 +28,7 @@ FORMAT_VERSION = 2
 KEY = "sentitree"  # the manifest's place in a checkpoint
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
+_SHARES_LEAVES, _OF_LEAVES = "shares_leaves", ("assets", "vocabulary")
 _SCALE, _LARGE_TABLE = ":scale", 1_000_000
 _HOW_IT_READS = ("tokenisation", "shape", "parser", "combination", "seen", "temperature")
 _NEW_IN_VERSION_2: dict[str, Any] = {
@@ -91,6 +93,8 @@ def read_manifest(path: Path, part: str = "model") -> dict[str, Any]:
     except (OSError, ValueError) as error:
         raise SentitreeError(f"{path}: not a whole exported model ({error})") from error
     _check_version(saved, path)
+    if part != "model" and saved.get(_SHARES_LEAVES):
+        saved |= {key: value for key, value in read_manifest(path).items() if key in _OF_LEAVES}
     return dict(saved)
 
 
@@ -101,6 +105,8 @@ def load_network(path: str | Path, part: str = "model") -> Network:
         saved = read_manifest(path, part)
         try:
             weights = _widened(load_file(path / f"{part}.safetensors"))
+            if saved.get(_SHARES_LEAVES):
+                weights = _of_leaves(_widened(load_file(path / "model.safetensors"))) | weights
         except (OSError, SafetensorError) as error:
             raise SentitreeError(f"{path}: not a whole exported model ({error})") from error
     else:
@@ -128,6 +134,14 @@ def load_parser(path: str | Path | None = None) -> SpanParser:
     return parser
 
 
+def load_aspects(path: str | Path | None = None) -> AspectNetwork:
+    """Likewise."""
+    network = load_network(path or BUNDLED, "aspects")
+    if not isinstance(network, AspectNetwork):
+        raise SentitreeError(f"{path}: not an aspect model")
+    return network
+
+
 def export(folder: Path, parts: Mapping[str, Network], bits: int = 32) -> None:
     """Write each network as JSON and safetensors. The folder appears whole or not at all."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
@@ -136,14 +150,30 @@ def export(folder: Path, parts: Mapping[str, Network], bits: int = 32) -> None:
     scratch = Path(tempfile.mkdtemp(dir=folder.parent, prefix=f".{folder.name}."))
     try:
         for part, network in parts.items():
-            weights = _narrowed(network.state_dict(), bits)
-            text = json.dumps(manifest(network) | {"parser": None}, separators=(",", ":"))
+            weights, saved = network.state_dict(), manifest(network) | {"parser": None}
+            if part != "model" and _share_leaves(network, parts["model"]):
+                weights = {name: weights[name] for name in weights.keys() - _of_leaves(weights)}
+                saved = {k: v for k, v in saved.items() if k not in _OF_LEAVES}
+                saved[_SHARES_LEAVES] = True
+            weights, text = _narrowed(weights, bits), json.dumps(saved, separators=(",", ":"))
             for suffix, content in (("safetensors", save(weights)), ("json", text.encode())):
                 with replacing(scratch / "export" / f"{part}.{suffix}") as stream:
                     stream.write(content)
         (scratch / "export").replace(folder)
     finally:
         shutil.rmtree(scratch)
+
+
+def _of_leaves(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {name: weight for name, weight in weights.items() if name.startswith("leaves.")}
+
+
+def _share_leaves(network: Network, model: Network) -> bool:
+    """Leaves that know every word do not depend on their vocabulary."""
+    ours, theirs = network.leaves, model.leaves
+    if not (type(ours) is type(theirs) and ours.knows_every_word and ours.assets == theirs.assets):
+        return False
+    return all(map(torch.equal, ours.state_dict().values(), theirs.state_dict().values()))
 
 
 def _narrowed(weights: Mapping[str, Tensor], bits: int) -> dict[str, Tensor]:

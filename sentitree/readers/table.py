@@ -15,7 +15,7 @@ Record = tuple[int, Any, bool]  # a `Row`, with a dictionary in place of its cel
 
 @dataclass(frozen=True)
 class Layout:
-    """What the user said about a file. `prefix` starts the flags that say it."""
+    """What the user said about a file. `prefix` starts the flags that say it, outside Python."""
 
     kind: str | None = None
     text_column: str | None = None
@@ -26,7 +26,8 @@ class Layout:
     prefix: str = "--data."
 
     def flag(self, name: str) -> str:
-        return "--column" if (self.prefix, name) == ("--", "text_column") else self.prefix + name
+        shorter = {"--": "--column", "": "column="} if name == "text_column" else {}
+        return shorter.get(self.prefix, self.prefix + name)
 
 
 class Row(NamedTuple):

@@ -89,12 +89,12 @@ class Tokeniser:
     def __init__(self, convention: str = "penn") -> None:
         self._is_penn, self._is_typed = convention != "mr", convention == "typed"
         self._spellings = _SPELLINGS["penn" if self._is_penn else "mr"]
-        self._find = regex.compile("|".join(_PATTERNS[convention])).finditer
+        self._pattern = regex.compile("|".join(_PATTERNS[convention]))
 
     def tokens(self, text: str) -> Sentence:
         """The whole text as one sequence."""
         text = _encodable(text)
-        offsets = [match.span() for match in self._find(text)]
+        offsets = [match.span() for match in self._pattern.finditer(text)]
         return Sentence([self._spell(text[a:b], text, a) for a, b in offsets], offsets)
 
     def sentences(self, text: str) -> list[Sentence]:

@@ -1,0 +1,42 @@
+"""The options that `predict` and `report` share: which model, and how to read the input."""
+
+from argparse import Namespace
+from typing import get_args
+
+import torch
+
+import sentitree
+from sentitree.cli.main import Arguments
+from sentitree.inference.predictor import Predictor
+from sentitree.readers.formats import Kind
+from sentitree.readers.table import Layout
+
+
+def add_scoring_options(parser: Arguments) -> None:
+    add = parser.add_argument
+    add("--model", help="an exported folder, a checkpoint or a run id; the bundled one by default")
+    add("--parser", help="likewise, for the parser that builds the trees")
+    add("--aspect-model", help="likewise, for the model that finds the things under discussion")
+    add(
+        "--input",
+        choices=get_args(Kind),
+        help="what the input is, if not as its suffix or start says",
+    )
+    add("--column", help="the text column of a table, by name or by position from 1")
+    add("--header", choices=("true", "false"), help="whether a table's first row names its columns")
+    add("--sheet", help="of a workbook in which several hold text")
+    add("--encoding", help="if it is not UTF-8, UTF-16 or Windows-1252")
+    add("--device", default="cpu", help="where to run, such as cuda")
+    parser.add_trust()
+
+
+def layout_of(options: Namespace) -> Layout:
+    header = None if options.header is None else options.header == "true"
+    return Layout(
+        options.input, options.column, None, header, options.encoding, options.sheet, "--"
+    )
+
+
+def predictor_of(options: Namespace) -> Predictor:
+    torch.set_flush_denormal(True)
+    return sentitree.load(options.model, options.parser, options.device, options.aspect_model)
