@@ -7,8 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import mlflow.pyfunc
-from mlflow.models import ModelSignature
-from mlflow.types import ColSpec, Schema
 
 from sentitree.inference.saved import read_manifest
 from sentitree.tracking.store import experiment_id, find_run, open_client, store_errors
@@ -23,6 +21,7 @@ _NEEDED = [
     "regex",
     "chardet",
     "pycld2",
+    "pandas",
 ]
 _NEEDED_BY_ENCODERS = ["transformers", "filelock", "platformdirs", "tqdm"]
 
@@ -44,8 +43,7 @@ def log_model(folder: Path, run_id: str | None, trusted: Sequence[str] = ()) -> 
             artifacts={"export": str(folder)},
             code_paths=[str(code)],
             model_config={"trusted": list(trusted)},
-            signature=ModelSignature(inputs=Schema([ColSpec("string")])),
-            input_example=["A warm, clever film."],
+            signature=False,  # any would refuse nulls or further columns
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in needed],
         )
         if find_run(client, run_id) is None:
