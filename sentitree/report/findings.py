@@ -1,0 +1,187 @@
+"""A table's texts through the models, kept in the compact form that a report needs."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from sentitree.errors import SentitreeError
+from sentitree.inference.inputs import row_blocks, warn_of_foreign
+from sentitree.inference.prediction import Prediction
+from sentitree.inference.predictor import Predictor
+from sentitree.labels import THREE_CLASSES, polarities
+from sentitree.readers.columns import column, text_column
+from sentitree.readers.formats import tree_column
+from sentitree.readers.table import Layout, Table, counted, listed
+from sentitree.report.groups import grouped
+from sentitree.report.topics import Mention, Topic, Topics
+
+log = logging.getLogger(__name__)
+
+MOST_TEXTS = 200_000
+_EXAMPLES_PER_POLARITY = 3
+_ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[Dd]$")
+
+
+class Verdict(NamedTuple):
+    """On one text. `label` is an index, and `certainty` the probability of its polarity."""
+
+    row: int
+    id: str
+    text: str
+    group: str | None
+    label: int
+    probability: float
+    polarity: str
+    certainty: float
+    score: float
+    english: bool
+
+
+@dataclass
+class Findings:
+    """Attributes:
+    groups: The values of the column `by`, in the order to show.
+    trees: For each text, its `packed_trees`.
+    """
+
+    source: str
+    labels: tuple[str, ...]
+    by: str | None
+    groups: list[str]
+    verdicts: list[Verdict]
+    topics: list[Topic]
+    trees: list[NDArray[np.int32]]
+
+    def as_dict(self) -> dict[str, Any]:
+        members: dict[str | None, list[Verdict]] = {group: [] for group in self.groups}
+        for verdict in self.verdicts if self.by else ():
+            members[verdict.group].append(verdict)
+        groups = [{"group": g, "texts": len(of), **_counts(of)} for g, of in members.items()]
+        return {
+            "source": self.source,
+            "texts": len(self.verdicts),
+            **_counts(self.verdicts),
+            "not_english": sum(not verdict.english for verdict in self.verdicts),
+            **({"by": self.by, "groups": groups} if self.by else {}),
+            "topics": [*map(self._topic, self.topics)],
+        }
+
+    def _topic(self, topic: Topic) -> dict[str, Any]:
+        mentions = topic.strongest_first()
+        members: dict[str | None, list[Mention]] = {}
+        for mention in mentions if self.by else ():
+            members.setdefault(self.verdicts[mention.text].group, []).append(mention)
+        examples = [
+            self._example(mention)
+            for polarity in THREE_CLASSES
+            for mention in islice(
+                (m for m in mentions if m.polarity == polarity), _EXAMPLES_PER_POLARITY
+            )
+        ]
+        groups = {"groups": {g: _counts(of) for g, of in members.items()}} if self.by else {}
+        return {"term": topic.term, **_counts(mentions), **groups, "examples": examples}
+
+    def _example(self, mention: Mention) -> dict[str, Any]:
+        verdict = self.verdicts[mention.text]
+        return {
+            "row": verdict.row,
+            "id": verdict.id or None,
+            "polarity": mention.polarity,
+            "score": mention.score,
+            "text": verdict.text[slice(*mention.passage)],
+            "phrase": verdict.text[slice(*mention.mark)] or None,
+        }
+
+
+def _counts(items: Sequence[Verdict] | Sequence[Mention]) -> dict[str, int]:
+    counts = Counter(item.polarity for item in items)
+    return {polarity: counts[polarity] for polarity in THREE_CLASSES}
+
+
+def examine(
+    predictor: Predictor,
+    table: Table,
+    layout: Layout,
+    by: str | None,
+    id_column: str | None,
+    own_topics: Mapping[str, Sequence[str]],
+) -> Findings:
+    """`by` and `id_column` name columns. Without the second, one that is called an id serves."""
+    if (signs := polarities(predictor.labels)) is None:
+        raise SentitreeError(f"the model's labels ({listed(predictor.labels)}) are no sentiment")
+    if tree_column(table, layout) is not None:
+        raise SentitreeError(f"{table.source}: holds trees, and a report is made of texts")
+    chosen = {"text": 0 if table.kind == "lines" else text_column(table, layout)}
+    if ids := [i for i, name in enumerate(table.columns) if _ID.search(name)]:
+        chosen["id"] = max(ids, key=lambda i: len({cells[i] for cells in table.sample}))
+    for role, name in {"id": id_column, "group": by}.items():
+        if name is not None:
+            chosen[role] = column(table, name, "--id" if role == "id" else "--by")
+    filled = [*islice((row for row in table.rows if "".join(row.cells).strip()), MOST_TEXTS + 1)]
+    if len(filled) > MOST_TEXTS:
+        raise SentitreeError(f"{table.source}: a report takes at most {MOST_TEXTS:,} rows")
+    if not (rows := [row for row in filled if row.cells[chosen["text"]].strip()]):
+        raise SentitreeError(f"{table.source}: holds no texts")
+    if blank := len(filled) - len(rows):
+        table.left_out.append(f"{counted(blank, 'row')} with no text")
+    by = None if by is None else table.columns[chosen["group"]]
+    groups, order = grouped([row.cells[chosen["group"]] for row in rows], by) if by else ([], [])
+    log.info("Read %s", table.account(len(rows), **chosen))
+
+    topics, sides = Topics(own_topics), np.eye(3)[np.add(signs, 1)]
+    verdicts: list[Verdict] = []
+    trees = []
+    with tqdm(total=len(rows), unit=" texts", leave=False, mininterval=1, delay=1) as progress:
+        for block in row_blocks(
+            replace(table, rows=(row._replace(is_latest=False) for row in rows))
+        ):
+            answers = predictor.tagged([row.cells[chosen["text"]] for row in block])
+            for (line, cells, _), (prediction, tags) in zip(block, answers, strict=True):
+                probabilities = prediction.probabilities
+                assert probabilities is not None  # the text is not blank
+                topics.add(len(verdicts), prediction, tags)
+                trees.append(packed_trees(prediction))
+                verdicts.append(
+                    Verdict(
+                        row=line,
+                        id=cells[chosen["id"]] if "id" in chosen else "",
+                        text=prediction.text,
+                        group=groups[len(verdicts)] if by else None,
+                        label=int(probabilities.argmax()),
+                        probability=round(float(probabilities.max()), 2),
+                        certainty=round(float((probabilities @ sides).max()), 3),
+                        english=bool(prediction.is_english),
+                        **prediction.leaning(),
+                    )
+                )
+            progress.update(len(block))
+    warn_of_foreign(sum(not verdict.english for verdict in verdicts))
+    source, ranked = Path(str(table.source)).name, topics.most_mentioned_first()
+    return Findings(source, predictor.labels, by, order, verdicts, ranked, trees)
+
+
+def packed_trees(prediction: Prediction) -> NDArray[np.int32]:
+    """`[nodes, 4]`, sentence after sentence: two numbers, the label and its percentage.
+
+    For a word, the two are the characters since the word before, and its length, negated. For a
+    longer phrase they are how far back its children are. So all are small, and compress well.
+    """
+    tables, done = [], 0
+    for (tree, probabilities), offsets in prediction.sentences:
+        table = np.empty((len(tree.nodes), 4), np.int32)
+        table[:, :2] = np.arange(len(table))[:, None] - tree.children
+        bounds = np.array(offsets).ravel()
+        table[: len(offsets), :2] = np.diff(bounds, prepend=done).reshape(-1, 2) * (1, -1)
+        table[:, 2], table[:, 3] = probabilities.argmax(1), 100 * probabilities.max(1) + 0.5
+        tables.append(table)
+        done = bounds[-1]
+    return np.concatenate(tables)
