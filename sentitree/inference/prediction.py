@@ -17,8 +17,8 @@ _DECIMALS = 6
 
 
 @cache
-def _sides(labels: tuple[str, ...]) -> NDArray[np.float64] | None:
-    """`[classes, 3]`, or None where the labels are not about sentiment."""
+def side_matrix(labels: tuple[str, ...]) -> NDArray[np.float64] | None:
+    """`[classes, 3]`, which sums probabilities by side; or None where the labels are not about sentiment."""
     signs = polarities(labels)
     return None if signs is None else np.eye(3)[np.add(signs, 1)]
 
@@ -28,7 +28,7 @@ def leanings(
 ) -> tuple[list[str], list[float]] | None:
     """For `[rows, classes]`, each row's polarity by summed sides, and its positive side minus its
     negative one. None where the labels are not about sentiment."""
-    if (sides := _sides(labels)) is None:
+    if (sides := side_matrix(labels)) is None:
         return None
     summed = probabilities @ sides
     scores = (summed[:, 2] - summed[:, 0]).round(_DECIMALS)

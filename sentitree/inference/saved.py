@@ -189,7 +189,7 @@ def _narrowed(weights: Mapping[str, Tensor], bits: int) -> dict[str, Tensor]:
 
 def _widened(stored: dict[str, Tensor]) -> dict[str, Tensor]:
     scales = {name.removesuffix(_SCALE): stored.pop(name) for name in [*stored] if _SCALE in name}
-    return stored | {name: stored[name] * scale for name, scale in scales.items()}
+    return stored | {name: stored[name].float().mul_(scale) for name, scale in scales.items()}
 
 
 def _check_version(saved: object, path: Path) -> None:

@@ -5,6 +5,7 @@ It is the bracketing stage of Zhang, Zhou and Li (2020), trained as a CRF over b
 
 import zlib
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import torch
@@ -71,7 +72,8 @@ class SpanParser(Network):
     def span_scores(self, batch: TreeBatch) -> Tensor:
         """`[sentences, words, words]`, by a phrase's first and last word."""
         vectors, rows = self.leaves(batch)
-        spelling = np.array([_spelling(word) for words in batch.sentences for word in words])
+        features = chain.from_iterable(map(_spelling, chain.from_iterable(batch.sentences)))
+        spelling = np.fromiter(features, np.int64).reshape(batch.num_leaves, -1)
         spelled = self.dropout(self.spelling(torch.from_numpy(spelling).to(self.device)))
         words = torch.cat([vectors if rows is None else vectors.index_select(0, rows), spelled], 1)
 

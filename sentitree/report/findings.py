@@ -15,9 +15,9 @@ from tqdm import tqdm
 
 from sentitree.errors import SentitreeError
 from sentitree.inference.inputs import row_blocks, warn_of_foreign
-from sentitree.inference.prediction import Prediction
+from sentitree.inference.prediction import Prediction, side_matrix
 from sentitree.inference.predictor import Predictor
-from sentitree.labels import THREE_CLASSES, polarities
+from sentitree.labels import THREE_CLASSES
 from sentitree.readers.columns import column, text_column
 from sentitree.readers.formats import tree_column
 from sentitree.readers.table import Layout, Table, counted, listed
@@ -116,7 +116,7 @@ def examine(
     own_topics: Mapping[str, Sequence[str]],
 ) -> Findings:
     """`by` and `id_column` name columns. Without the second, one that is called an id serves."""
-    if (signs := polarities(predictor.labels)) is None:
+    if (sides := side_matrix(predictor.labels)) is None:
         raise SentitreeError(f"the model's labels ({listed(predictor.labels)}) are no sentiment")
     if tree_column(table, layout) is not None:
         raise SentitreeError(f"{table.source}: holds trees, and a report is made of texts")
@@ -137,7 +137,7 @@ def examine(
     groups, order = grouped([row.cells[chosen["group"]] for row in rows], by) if by else ([], [])
     log.info("Read %s", table.account(len(rows), **chosen))
 
-    topics, sides = Topics(own_topics), np.eye(3)[np.add(signs, 1)]
+    topics = Topics(own_topics)
     verdicts: list[Verdict] = []
     trees = []
     with tqdm(total=len(rows), unit=" texts", leave=False, mininterval=1, delay=1) as progress:

@@ -252,7 +252,7 @@ function textEntry(text) {
     drawing.replaceChildren(...(isOpen ? [] : await treesOf(text, drawing.clientWidth)));
   };
   const button = make("button", { "aria-expanded": false, onclick }, "Tree");
-  const notes = [place(text), text.group, text.english ? null : "not English"].filter(Boolean).join(" · ");
+  const notes = [place(text), text.group && `${data.by} ${text.group}`, text.english ? null : "not English"].filter(Boolean).join(" · ");
   showVerdict();
   const controls = [verdict, quiet(notes), button, corrector(text.text, `the label of row ${text.row}`, showVerdict)];
   return make("li", {}, make("p", { class: "text" }, text.text), make("div", { class: "controls" }, ...controls), drawing);

@@ -24,6 +24,7 @@ def page(findings: Findings) -> str:
             style._asdict() | {"ink": style.ink, "polarity": THREE_CLASSES[sign + 1]}
             for style, sign in zip(styles(findings.labels), signs, strict=True)
         ],
+        "by": findings.by,
         "groups": findings.groups,
         "fields": Verdict._fields,
         "texts": [*map(tuple, verdicts)],

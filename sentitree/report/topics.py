@@ -1,9 +1,11 @@
 """The things that texts discuss, each with the passages behind it."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +15,8 @@ import snowballstemmer
 
 from sentitree.errors import SentitreeError
 from sentitree.inference.aspects import Tagged, aspect_at, aspects_in
-from sentitree.inference.prediction import Prediction
-from sentitree.labels import THREE_CLASSES, polarities
+from sentitree.inference.prediction import Prediction, side_matrix
+from sentitree.labels import THREE_CLASSES
 from sentitree.readers.decoding import read_text
 
 Stems = tuple[str, ...]
@@ -131,9 +133,9 @@ def _mention(index: int, prediction: Prediction, aspect: Mapping[str, Any]) -> M
     (tree, probabilities), offsets = next(
         (s for s in sentences if start < s[1][-1][1]), sentences[-1]
     )
-    word = min(sum(last <= start for _, last in offsets), len(offsets) - 1)
+    word = min(bisect_right(offsets, start, key=itemgetter(1)), len(offsets) - 1)
     sign = THREE_CLASSES.index(aspect["polarity"]) - 1
-    support = probabilities @ np.multiply(polarities(prediction.labels) or (), sign)
+    support = probabilities @ (side_matrix(prediction.labels) @ np.array([-sign, 0, sign]))
     firsts, lasts = tree.spans.T
     around = np.flatnonzero((firsts <= word) & (word < lasts))
     node = around[np.minimum(support[around], _CLEAR).argmax()]

@@ -23,6 +23,7 @@ _NOT = rf"(?i:n['’]t)(?!{_LETTER})"
 _CLITIC = rf"['’](?i:s|re|ve|ll|d|m|em)(?!{_LETTER})"
 _REPEATED = "{1,1000}+"  # each turn of a group takes memory, so a longer word is cut
 _WHOLE = [
+    r"[a-zA-Z]{1,30}+(?<!(?i:nt|not|na|ta))(?=,? )",  # only a short cut for most words
     r"-[LR][RSC]B-",
     r"(?:https?://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)\]']",
     rf"[\w.+-]{{1,64}}@{_LETTER}[\w-]*(?:\.[\w-]+){_REPEATED}",
@@ -49,6 +50,7 @@ _PATTERNS["typed"] = [
     r"\d{1,3}(?:\.\d)?(?=/\d{1,3}\b(?!/))",  # a rating such as 9/10 is three words
     *_PATTERNS["penn"],
 ]
+_BARE_NEGATIONS = {"nt", "NT"}
 _ENTITY = regex.compile(r"&#?\w{1,10};")
 _TYPOGRAPHY = str.maketrans({"’": "'", "—": "--", "–": "--", "…": "..."})
 _SPELLINGS = {
@@ -95,7 +97,11 @@ class Tokeniser:
         """The whole text as one sequence."""
         text = _encodable(text)
         offsets = [match.span() for match in self._pattern.finditer(text)]
-        return Sentence([self._spell(text[a:b], text, a) for a, b in offsets], offsets)
+        words = [text[a:b] for a, b in offsets]
+        for index, word in enumerate(words):
+            if not (word.isalnum() and word.isascii()) or word in _BARE_NEGATIONS:
+                words[index] = self._spell(word, text, offsets[index][0])
+        return Sentence(words, offsets)
 
     def sentences(self, text: str) -> list[Sentence]:
         """A sentence of more than `MAX_SENTENCE_WORDS` comes back in even pieces."""
@@ -128,13 +134,8 @@ class Tokeniser:
         return [sentence.words for sentence in self.sentences(text)]
 
     def _spell(self, word: str, text: str, start: int) -> str:
-        if word.isalnum() and word.isascii():
-            is_negation = (
-                word in ("nt", "NT")
-                and self._is_typed
-                and text[max(0, start - 1) : start].isalpha()
-            )
-            return "n't" if is_negation else word
+        if word in _BARE_NEGATIONS:
+            return "n't" if self._is_typed and text[max(0, start - 1) : start].isalpha() else word
         if self._is_typed and word.startswith(("http://", "https://", "www.")):
             return "http"
         word = unicodedata.normalize("NFC", word).translate(_TYPOGRAPHY)

@@ -21,7 +21,7 @@ from sentitree.trees import TreeBatch
 
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
 _PICTURE = regex.compile(r"\p{Extended_Pictographic}")
-_NEW_PIECES = 8000
+_NEW_PIECES, _LONGEST_WORD = 8000, 50
 _REMEMBERED_WORDS = 200_000
 
 
@@ -68,6 +68,7 @@ class PieceBag(WordTable):
             tokeniser, pieces = piece_vectors(
                 self.name, vocabulary.words, self.wanted_dim, self.whiten or 0.0
             )
+            tokeniser = _without_merges(tokeniser)
             pieces *= GLOVE_SCALE / pieces.square().mean().sqrt()
         elif self._inherited is not None:
             tokeniser, pieces = self._inherited
@@ -113,16 +114,29 @@ class PieceBag(WordTable):
 
     def _pieces(self, word: str) -> list[int]:
         """Of the spelling that needs the fewest. Many a name is one piece only with its capital."""
-        word = unicodedata.normalize("NFKC", as_written(word)).lower()
+        word = unicodedata.normalize("NFKC", as_written(word)).lower()[:_LONGEST_WORD]
         if len(best := self._encode(word)) > 1:
             forms = _STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word), word.capitalize()
-            best = min(best, *(self._encode(form) for form in forms if form != word), best, key=len)
+            best = min([best, *(self._encode(form) for form in forms if form != word)], key=len)
         if not word.isascii() and (picture := _PICTURE.search(word)):
             best = self._encode(picture[0]) + self._encode(unicodedata.name(picture[0], "").lower())
         return best
 
     def _encode(self, text: str) -> list[int]:
         return self._tokeniser.encode(f" {text}", add_special_tokens=False).ids
+
+
+def _without_merges(stored: str) -> str:
+    """Taking the longest piece that fits does as well as byte-pair merges, and loads much sooner."""
+    tokeniser = Tokenizer.from_str(stored)
+    if isinstance(merging := tokeniser.model, models.BPE):
+        tokeniser.model = models.WordPiece(
+            tokeniser.get_vocab(with_added_tokens=False),
+            unk_token=merging.unk_token or "",
+            continuing_subword_prefix=merging.continuing_subword_prefix or "",
+            max_input_chars_per_word=8 * _LONGEST_WORD,
+        )
+    return str(tokeniser.to_str())
 
 
 def _found_in(vocabulary: Vocabulary) -> Tokenizer:
