@@ -27,9 +27,10 @@ class Trial(Callback):
             return
         logged = trainer.callback_metrics.items()
         metrics = {f"best_{key}": float(value) for key, value in logged if key.startswith("val/")}
-        if f"best_{self.metric}" not in metrics:
-            names = ", ".join(key.removeprefix("best_") for key in metrics)
-            raise SentitreeError(f"the fit logs no {self.metric}, only {names}")
+        for name in (self.metric, MONITOR):
+            if f"best_{name}" not in metrics:
+                names = ", ".join(key.removeprefix("best_") for key in metrics)
+                raise SentitreeError(f"the fit logs no {name}, only {names}")
         if metrics[f"best_{MONITOR}"] > self.best.get(f"best_{MONITOR}", -math.inf):
             self.best = metrics | {"best_epoch": trainer.current_epoch + 1}
         self._validations += 1

@@ -144,13 +144,14 @@ class TrainingCLI(LightningCLI):
         """The data comes first, since the choice of device depends on the network's size."""
         task, corpus, settings, stored = self.model, self.datamodule, self.settings, self._stored
         order, given = self._order, dict(vars(self.config_init.trainer))
-        if order is not None:
-            read_once(corpus, settings["data"])
-            if order.trial_metric:
-                corpus.source = replace(corpus.source, test=[])
-                given |= _TRIAL_TRAINER
         if stored is not None:
             stored.restore(task, corpus, self._command)
+        elif order is not None:
+            read_once(corpus, settings["data"])
+        if order is not None and order.trial_metric:
+            given |= _TRIAL_TRAINER
+            for member in corpus.members.values():
+                member.source = replace(member.source, test=[])
         training.prepare(task, corpus, self._command)
         self._request.refuse_idle_options(task, corpus, self._command, settings)
         task.provenance["config"] = settings
