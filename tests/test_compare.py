@@ -120,6 +120,7 @@ def test_what_cannot_be_compared(cli, refused):
     assert "no run has the id" in refused("compare", "0" * 32, roots)
     assert "two or more" in refused("compare", roots)
 
+    cli("test", f"--ckpt_path=mlruns/{untested}/last.ckpt")  # which is another model
     advice = re.search("`sentitree (.*)`", refused("compare", untested, roots))[1]
     cli(*advice.split())
     records = json.loads(cli("compare", untested, roots, "--format=json"))

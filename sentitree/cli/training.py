@@ -157,8 +157,9 @@ class TrainingCLI(LightningCLI):
         task.provenance["config"] = settings
 
         source, resuming = stored.manifest.get("run_id") if stored else None, self._command == "fit"
-        tags = settings["tags"] | ({"source_run": source} if source and not resuming else {})
-        run_id = source if resuming else None
+        run_id, tags = source if resuming else None, settings["tags"]
+        if stored and source and not resuming:
+            tags = tags | {"source_run": source, "source_file": stored.path.name}
         if order is not None:
             run_id, tags = order.run_id or run_id, tags | order.tags
         self.run = RunLogger(settings["name"], settings["experiment"], run_id, tags)
@@ -177,6 +178,7 @@ def fit_to_order(order: Order, judge: Judge) -> Outcome:
     """One fit of a worker's many."""
     sys.argv[1:] = ["fit", *order.flags]  # Lightning starts a fit's other devices from these
     trial = Trial(order.trial_metric, judge) if order.trial_metric else None
+    torch.use_deterministic_algorithms(False)  # a trainer turns it on for the whole process
     cli, result = _execute("fit", order.flags, order, trial)
     return Outcome(result.metrics, cli.settings, is_last=cli.trainer.strategy.launcher is not None)
 

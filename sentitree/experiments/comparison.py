@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import mean
@@ -17,7 +17,7 @@ from sentitree.analysis.scored import ScoredTree
 from sentitree.analysis.significance import Difference, Fold, corrected, measures, paired_test
 from sentitree.data.copies import text_keys
 from sentitree.errors import SentitreeError
-from sentitree.tracking.lookup import Group, find_groups, test_artifact
+from sentitree.tracking.lookup import Group, artifact_of_test, find_groups
 from sentitree.tracking.store import TRIAL_TAG, open_client, require_store
 from sentitree.trees import NO_LABEL
 
@@ -77,8 +77,9 @@ class Comparison:
         groups = [group for name in names for group in find_groups(client, name)]
         if len(groups) < 2:
             raise SentitreeError("name two or more runs, or a sweep with several rows")
+        tested = _read_tests(client, groups)
         taken = Counter(group.name for group in groups)
-        self.entries = [_entry(client, group, taken[group.name] > 1) for group in groups]
+        self.entries = [_entry(group, tested, taken[group.name] > 1) for group in groups]
         _refuse_other_data(self.entries)
         tests = [test for e in self.entries for tests in e.tests.values() for test in tests]
         self.labels = tests[0].test_set.labels
@@ -147,29 +148,35 @@ def _together(entries: Sequence[Entry], test_set: _TestSet) -> list[ScoredTree]:
     return [ensemble(trees) for trees in zip(*members, strict=True)]
 
 
-def _entry(client: MlflowClient, group: Group, needs_id: bool) -> Entry:
+def _entry(group: Group, tested: Mapping[str, _Tested], needs_id: bool) -> Entry:
     tests: dict[_TestSet, list[_Tested]] = {}
-    found = {run.info.run_id: test_artifact(client, run, FILE) for run in group.runs}
-    if lacking := [run for run in group.runs if found[run.info.run_id] is None]:
-        raise SentitreeError(f"{group.name} has no saved predictions; {_remedy(lacking)}")
-    for run_id, content in found.items():
-        test = _Tested(Predictions.from_parquet(content or b"", f"run {run_id}"))
+    for test in (tested[run.info.run_id] for run in group.runs):
         tests.setdefault(test.test_set, []).append(test)
     name = f"{group.name} ({group.runs[0].info.run_id[:8]})" if needs_id else group.name
     return Entry(group.given, name, group.runs, tests)
 
 
-def _remedy(runs: list[Run]) -> str:
-    tags = runs[0].data.tags
-    if TRIAL_TAG in tags:
+def _read_tests(client: MlflowClient, groups: Sequence[Group]) -> dict[str, _Tested]:
+    tested, lacking = {}, []
+    for run_id, run in {run.info.run_id: run for group in groups for run in group.runs}.items():
+        if (content := artifact_of_test(client, run, FILE)) is None:
+            lacking.append(run)
+        else:
+            tested[run_id] = _Tested(Predictions.from_parquet(content, f"run {run_id}"))
+    if lacking:
+        raise SentitreeError(
+            f"{lacking[0].info.run_name} has no saved predictions; {_remedy(*lacking)}"
+        )
+    return tested
+
+
+def _remedy(run: Run, *others: Run) -> str:
+    if TRIAL_TAG in run.data.tags:
         return "a trial is never tested, so fit its config.yaml"
-    if "best_epoch" not in runs[0].data.metrics and "source_run" not in tags:
-        return "finish that fit, or repeat that test"
-    commands = (
-        f"sentitree test --ckpt_path {r.data.tags.get('source_run', r.info.run_id)}" for r in runs
-    )
-    then = "compare the new run" if "source_run" in tags else "compare again"
-    return f"run `{'; '.join(commands)}` and {then}"
+    if "best_epoch" not in run.data.metrics:
+        return "compare needs a finished fit or a new `sentitree test`"
+    likewise = f", likewise for {' '.join(other.info.run_id for other in others)}," * bool(others)
+    return f"run `sentitree test --ckpt_path {run.info.run_id}`{likewise} and compare again"
 
 
 def _refuse_other_data(entries: Sequence[Entry]) -> None:

@@ -20,7 +20,7 @@ from sentitree.experiments.configs import as_flags, digest, find_configs
 from sentitree.experiments.search_file import Search
 from sentitree.experiments.search_report import ranked, report, trial_line
 from sentitree.experiments.study import counted, founding, load_study, open_storage, storage_errors
-from sentitree.experiments.workers import Main, Order, Worker, share_out
+from sentitree.experiments.workers import DismissedError, Main, Order, Worker, share_out
 from sentitree.files import replacing
 from sentitree.places import run_folder, store_folder
 from sentitree.readers.decoding import read_text
@@ -91,7 +91,11 @@ class _Trials:
         flags = [f"--experiment={self.experiment}", *self.flags, *as_flags(settings)]
         log = run_folder(self.parent.run_id) / "logs" / f"{number}.log"
         order = Order([*flags, f"--name={name}"], log, {}, run.run_id, spec.metric)
-        metrics, config, failure, _ = worker.fit(order, goes_on)
+        try:
+            metrics, config, failure, _ = worker.fit(order, goes_on)
+        except DismissedError:
+            run.finalize("killed")  # the worker may not have opened it yet
+            raise
         self.failures.append(failure)
         state = "failed" if failure else "pruned" if is_pruned else "complete"
         print(trial_line(number, state, spec.metric, metrics, failure, settings), file=sys.stderr)

@@ -1,5 +1,6 @@
 """Processes that run one fit after another, and so import and read the data only once."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -134,6 +135,7 @@ def serve(pipe: Connection, fit: Callable[[Order, Judge], Outcome]) -> None:
         pipe.send(score)
         return bool(pipe.recv())
 
+    environment = dict(os.environ)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
@@ -149,6 +151,9 @@ def serve(pipe: Connection, fit: Callable[[Order, Judge], Outcome]) -> None:
                 outcome = Outcome({}, {}, cause, has_peers or not is_ours)
             sys.stdout.flush()
             pipe.send(outcome)
+            os.environ.clear()  # Lightning keeps a fit's seed there
+            os.environ.update(environment)
+            gc.collect()  # a trainer refers to itself, and holds on to its device's memory
 
 
 def _print_to(log: Path) -> None:

@@ -9,11 +9,12 @@ from mlflow import MlflowClient
 from mlflow.entities import Run
 
 from sentitree.errors import SentitreeError
-from sentitree.places import printable_uri
+from sentitree.places import BEST, printable_uri
 from sentitree.tracking.store import find_run, our_runs, store_errors, while_busy
 from sentitree.tracking.sweeps import PARENT_TAG, ROW_TAG, SWEEP_TAG, rows_of
 
 _ID = "[0-9a-f]{32}"
+_DATA_PARAMS = ("data.fingerprint", "data.task", "data.shape", "data.root_only", "data.parser")
 
 
 class Group(NamedTuple):
@@ -84,8 +85,8 @@ def _the_only(runs: list[Run], problem: str, remedy: str) -> Run:
 
 
 @while_busy
-def test_artifact(client: MlflowClient, run: Run, name: str) -> bytes | None:
-    """From the run itself, or else from the latest `test` of its model on the same data."""
+def artifact_of_test(client: MlflowClient, run: Run, name: str) -> bytes | None:
+    """From the run itself, or else from the latest `test` of its best model on the same data."""
     with store_errors(), tempfile.TemporaryDirectory() as scratch:
 
         def read(run_id: str) -> bytes | None:
@@ -95,7 +96,10 @@ def test_artifact(client: MlflowClient, run: Run, name: str) -> bytes | None:
 
         if (own := read(run.info.run_id)) is not None:
             return own
-        data = run.data.params.get("data.fingerprint")
-        tests = _having(client, "tags.source_run", run.info.run_id)
-        alike = (test for test in tests if test.data.params.get("data.fingerprint") == data)
-        return next(filter(None, (read(test.info.run_id) for test in alike)), None)
+        tests = (
+            test
+            for test in _having(client, "tags.source_run", run.info.run_id)
+            if test.data.tags.get("source_file") == BEST
+            and all(test.data.params.get(k) == run.data.params.get(k) for k in _DATA_PARAMS)
+        )
+        return next(filter(None, (read(test.info.run_id) for test in tests)), None)
