@@ -18,7 +18,7 @@ _DECIMALS = 6
 
 @cache
 def side_matrix(labels: tuple[str, ...]) -> NDArray[np.float64] | None:
-    """`[classes, 3]`, which sums probabilities by side; or None where the labels are not about sentiment."""
+    """`[classes, 3]`, which sums by side. None where the labels are not about sentiment."""
     signs = polarities(labels)
     return None if signs is None else np.eye(3)[np.add(signs, 1)]
 

@@ -127,7 +127,7 @@ class PieceBag(WordTable):
 
 
 def _without_merges(stored: str) -> str:
-    """Taking the longest piece that fits does as well as byte-pair merges, and loads much sooner."""
+    """Taking the longest piece that fits serves in place of byte-pair merges, which load slowly."""
     tokeniser = Tokenizer.from_str(stored)
     if isinstance(merging := tokeniser.model, models.BPE):
         tokeniser.model = models.WordPiece(
