@@ -98,9 +98,9 @@ def test_a_killed_search_resumes(cli, monkeypatch):
 
 
 def test_a_search_that_cannot_work_ends_early_and_spends_no_trials(store):
-    Path("s.yaml").write_text("{config: demo, trials: 500, search: {model.cell.dim: [3, 4]}}")
+    Path("s.yaml").write_text("{config: demo, trials: 500, search: {model.cel.dim: [3, 4]}}")
     done = subprocess.run(
-        [*SENTITREE, "tune", "s.yaml", "--jobs=1", "--model.cel=3"], capture_output=True, text=True
+        [*SENTITREE, "tune", "s.yaml", "--jobs=1"], capture_output=True, text=True
     )
     assert done.returncode == 1
     assert "whatever its settings" in done.stderr.splitlines()[-1]

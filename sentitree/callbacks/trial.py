@@ -31,6 +31,8 @@ class Trial(Callback):
             if f"best_{name}" not in metrics:
                 names = ", ".join(key.removeprefix("best_") for key in metrics)
                 raise SentitreeError(f"the fit logs no {name}, only {names}")
+            if not math.isfinite(value := metrics[f"best_{name}"]):
+                raise SentitreeError(f"{name} became {value}")
         if metrics[f"best_{MONITOR}"] > self.best.get(f"best_{MONITOR}", -math.inf):
             self.best = metrics | {"best_epoch": trainer.current_epoch + 1}
         self._validations += 1

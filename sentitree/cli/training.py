@@ -180,7 +180,8 @@ def fit_to_order(order: Order, judge: Judge) -> Outcome:
     trial = Trial(order.trial_metric, judge) if order.trial_metric else None
     torch.use_deterministic_algorithms(False)  # a trainer turns it on for the whole process
     cli, result = _execute("fit", order.flags, order, trial)
-    return Outcome(result.metrics, cli.settings, is_last=cli.trainer.strategy.launcher is not None)
+    had_peers = cli.trainer.strategy.launcher is not None
+    return Outcome(result.metrics, cli.settings, cli.datamodule.fingerprint, is_last=had_peers)
 
 
 def _execute(

@@ -1,5 +1,7 @@
 """A search for the best settings: Optuna's trials as child runs, fitted by the sweep's workers."""
 
+import logging
+import re
 import sys
 import time
 import uuid
@@ -24,9 +26,12 @@ from sentitree.experiments.workers import DismissedError, Main, Order, Worker, s
 from sentitree.files import replacing
 from sentitree.places import run_folder, store_folder
 from sentitree.readers.decoding import read_text
+from sentitree.render.tables import as_text
 from sentitree.tracking.run import RunLogger
 from sentitree.tracking.store import TRIAL_TAG
 from sentitree.tracking.sweeps import child_tags, mark_killed, parent_run
+
+log = logging.getLogger(__name__)
 
 _MOST_ALIKE_FAILURES = 10
 
@@ -54,9 +59,7 @@ class _Trials:
             optuna.storages.fail_stale_trials(study)
             trials = counted(study, self.command)
             if len(trials) < self.spec.trials:
-                with suppress(
-                    UpdateFinishedTrialError
-                ):  # it was taken for killed, as after a pause
+                with suppress(UpdateFinishedTrialError):  # taken for killed, as after a suspend
                     study.optimize(lambda trial: self._run(trial, worker), 1, catch=_NoResultError)
                 self._refuse_if_hopeless()
             elif all(trial.state.is_finished() for trial in trials):
@@ -65,9 +68,10 @@ class _Trials:
                 time.sleep(0.5)
 
     def _refuse_if_hopeless(self) -> None:
-        causes = set(self.failures)
-        if len(self.failures) >= _MOST_ALIKE_FAILURES and len(causes) == 1 and None not in causes:
-            raise SentitreeError(f"every trial fails, whatever its settings: {causes.pop()}")
+        failures = self.failures
+        kinds = {re.sub(r"=\S+", "", failure or "") for failure in failures}  # less flags' values
+        if len(failures) >= _MOST_ALIKE_FAILURES and all(failures) and len(kinds) == 1:
+            raise SentitreeError(f"every trial fails, whatever its settings: {failures[-1]}")
 
     def _run(self, trial: optuna.Trial, worker: Worker) -> float:
         spec, number, study = self.spec, trial.number, trial.study
@@ -89,10 +93,10 @@ class _Trials:
             return not is_pruned
 
         flags = [f"--experiment={self.experiment}", *self.flags, *as_flags(settings)]
-        log = run_folder(self.parent.run_id) / "logs" / f"{number}.log"
-        order = Order([*flags, f"--name={name}"], log, {}, run.run_id, spec.metric)
+        printed = run_folder(self.parent.run_id) / "logs" / f"{number}.log"
+        order = Order([*flags, f"--name={name}"], printed, {}, run.run_id, spec.metric)
         try:
-            metrics, config, failure, _ = worker.fit(order, goes_on)
+            metrics, config, fingerprint, failure, _ = worker.fit(order, goes_on)
         except DismissedError:
             run.finalize("killed")  # the worker may not have opened it yet
             raise
@@ -108,6 +112,7 @@ class _Trials:
         trial.set_user_attr("metrics", metrics)
         if is_pruned:
             raise optuna.TrialPruned
+        trial.set_user_attr("data", fingerprint)
         trial.set_user_attr("config", {k: v for k, v in config.items() if k != "name"})
         return metrics[f"best_{spec.metric}"]
 
@@ -143,19 +148,23 @@ def tune(
             print(f"{left} of {spec.trials} trials to run", file=sys.stderr)
             share_out(trials.work, main, hardware.worker_environments(jobs, left))
 
-            at_end.enter_context(
-                FileLock(store_folder() / ".report.lock")
-            )  # the folder may be shared
+            # Until the run is closed, as other machines may write their report in this folder.
+            at_end.enter_context(FileLock(store_folder() / ".report.lock"))
             failed = study.get_trials(deepcopy=False, states=[TrialState.FAIL])
             mark_killed(parent, {str(trial.number) for trial in failed})
             ended = counted(study, trials.command)
             if not (best := ranked(ended, spec)):
                 raise SentitreeError(f"every trial failed: {ended[-1].user_attrs['failure']}")
+            data = {trial.user_attrs["data"] for trial in best}
+            if len(data) > 1 and not any(flag.startswith("data") for flag in spec.search):
+                log.warning("The data changed during this search, so its trials do not compare")
             config = yaml.safe_dump(best[0].user_attrs["config"], sort_keys=False)
             parent.log_text("search.yaml", read_text(path))
             parent.log_text("best.yaml", config)
-            report(ended, spec, parent)
+            table = report(ended, spec, parent)
             output = output or folder / "best.yaml"
             with replacing(output) as stream:
                 stream.write(config.encode())
-            print(f"Train and test the best with: sentitree fit --config {output}", file=sys.stderr)
+    print(as_text(table))
+    print(f"Every trial, the history and what mattered: {parent.overview_place()}", file=sys.stderr)
+    print(f"Train and test the best with: sentitree fit --config {output}", file=sys.stderr)

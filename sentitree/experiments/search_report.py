@@ -1,6 +1,5 @@
 """A search's tables and figures, for the terminal and the parent run."""
 
-import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -12,7 +11,7 @@ from sentitree.experiments.headlines import cell, is_share
 from sentitree.experiments.search_file import Search
 from sentitree.render import figures
 from sentitree.render.palette import printable
-from sentitree.render.tables import Table, as_text
+from sentitree.render.tables import Table
 from sentitree.tracking.run import RunLogger
 
 _BEST_TRIALS = 10
@@ -42,8 +41,8 @@ def ranked(trials: Sequence[FrozenTrial], spec: Search) -> list[FrozenTrial]:
     return sorted(complete, key=lambda trial: trial.values[0], reverse=not spec.is_minimised)
 
 
-def report(trials: Sequence[FrozenTrial], spec: Search, parent: RunLogger) -> None:
-    """`trials` have all ended, and at least one is complete."""
+def report(trials: Sequence[FrozenTrial], spec: Search, parent: RunLogger) -> Table:
+    """Logs everything, and returns the best trials. At least one of `trials` is complete."""
     best = ranked(trials, spec)
     kept = best[0].user_attrs["metrics"]
     wanted = (f"best_{spec.metric}", "best_val/root_acc", "best_val/node_acc", "best_epoch")
@@ -66,7 +65,6 @@ def report(trials: Sequence[FrozenTrial], spec: Search, parent: RunLogger) -> No
     if len(header) > _BEST_TRIALS:  # a column for each trial is then the narrower
         cells = [list(column) for column in zip(*cells, strict=True)]
     table = Table("The best trials, on dev", cells[0], cells[1:], note)
-    print(as_text(table))
     parent.describe(table)
     parent.log_results("table", table)
     parent.log_metrics(kept)
@@ -76,7 +74,7 @@ def report(trials: Sequence[FrozenTrial], spec: Search, parent: RunLogger) -> No
         [*header, "state", "failure"],
         ([*row(t), _STATES[t.state], t.user_attrs.get("failure", "")] for t in trials),
     )
-    print(f"Every trial, the history and what mattered: {parent.overview_place()}", file=sys.stderr)
+    return table
 
 
 def _log_figures(

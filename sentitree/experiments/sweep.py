@@ -3,8 +3,11 @@
 import difflib
 import sys
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
+
+from mlflow.entities import Run
 
 from sentitree.errors import SentitreeError
 from sentitree.experiments import hardware
@@ -35,7 +38,7 @@ def sweep(
     children = plan.children(path.parent, extra)
 
     parent = parent_run(path.stem, extra, experiment)
-    with parent.held_open():
+    with ExitStack() as once_closed, parent.held_open():
         parent.log_text("sweep.yaml", read_text(path))
         parent.log_tags({ROWS_TAG: "\n".join(row.name for row in plan.rows)})
         rows = {child.key: child.row for child in children}
@@ -50,7 +53,8 @@ def sweep(
             for row in plan.rows
         }
         clear_report(parent)
-        report(plan, runs, parent, form)
+        # Printing comes last, as it fails if the reader has had enough.
+        once_closed.callback(_print, map(form, report(plan, runs, parent)), runs, parent)
         if failed:
             raise SentitreeError(
                 f"{len(failed)} of {len(children)} fits failed; run again to retry them"
@@ -60,6 +64,13 @@ def sweep(
             near = difflib.get_close_matches(missing[0], logged, 1)
             hint = f"; did you mean {near[0]}?" if near else ""
             raise SentitreeError(f"{path}: no fit logged {missing[0]}{hint}")
+
+
+def _print(tables: Iterable[str], runs: Mapping[str, list[Run]], parent: RunLogger) -> None:
+    print("\n".join(tables))
+    print(f"These tables whole, with figures: {parent.overview_place()}", file=sys.stderr)
+    if sum(any("test/rows" in run.data.metrics for run in row) for row in runs.values()) > 1:
+        print(f"Whether the rows really differ: sentitree compare {parent.run_id}", file=sys.stderr)
 
 
 def _run_all(

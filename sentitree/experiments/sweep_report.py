@@ -1,7 +1,6 @@
 """A sweep's tables and figures, for the terminal and the parent run."""
 
 import math
-import sys
 from collections.abc import Mapping
 from statistics import mean
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from sentitree.analysis.cuts import SIZE_NAMES, UNCUT
 from sentitree.experiments.headlines import cell, is_share, spread
 from sentitree.experiments.sweep_file import Plan
 from sentitree.render import figures
-from sentitree.render.tables import Format, Table
+from sentitree.render.tables import Table
 from sentitree.tracking.run import RunLogger, read_curve
 from sentitree.tracking.store import while_busy
 
@@ -39,9 +38,9 @@ class _Series(NamedTuple):
         return [curve[step] for curve in self.curves if step in curve]
 
 
-def report(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger, form: Format) -> None:
-    """`runs` are the finished children of each row."""
-    print(form(_report_metrics(plan, runs, parent)))
+def report(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger) -> list[Table]:
+    """Logs everything, and returns the tables to print. `runs` are each row's finished children."""
+    tables = [_report_metrics(plan, runs, parent)]
 
     @while_busy
     def curve_of(run: Run, metric: str) -> Curve:
@@ -67,11 +66,8 @@ def report(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger, form: F
             series = _Series(heading, found, plan.published_curves.get(metric, {}))
             groups.setdefault("cuts" if is_cut else metric, []).append(series)
     for group, members in groups.items():
-        print(form(_report_curves(group, members, _step_name(group, runs), parent)))
-
-    print(f"These tables whole, with figures: {parent.overview_place()}", file=sys.stderr)
-    if sum(any("test/rows" in run.data.metrics for run in row) for row in runs.values()) > 1:
-        print(f"Whether the rows really differ: sentitree compare {parent.run_id}", file=sys.stderr)
+        tables.append(_report_curves(group, members, _step_name(group, runs), parent))
+    return tables
 
 
 def _step_name(group: str, runs: Mapping[str, list[Run]]) -> str:

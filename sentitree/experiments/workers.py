@@ -41,10 +41,11 @@ class Order(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """`is_last` says that the fit has left its process unfit for another."""
+    """`fingerprint` is the data's. `is_last` says that the process cannot run another fit."""
 
     metrics: dict[str, float]
     config: dict[str, Any]
+    fingerprint: str = ""
     failure: str | None = None
     is_last: bool = False
 
@@ -69,7 +70,7 @@ class Worker:
                 self._pipe.send(judge(*message))
         except (EOFError, OSError):
             process.join()
-            message = Outcome({}, {}, f"its process ended with status {process.exitcode}", True)
+            message = Outcome({}, {}, "", f"its process ended with status {process.exitcode}", True)
         except BaseException:
             self.close()
             raise
@@ -148,7 +149,7 @@ def serve(pipe: Connection, fit: Callable[[Order, Judge], Outcome]) -> None:
                 cause = " ".join((str(error) if is_ours else repr(error)).split())
                 print(cause if is_ours else traceback.format_exc(), file=sys.stderr)
                 has_peers = "LOCAL_RANK" in os.environ
-                outcome = Outcome({}, {}, cause, has_peers or not is_ours)
+                outcome = Outcome({}, {}, "", cause, has_peers or not is_ours)
             sys.stdout.flush()
             pipe.send(outcome)
             os.environ.clear()  # Lightning keeps a fit's seed there

@@ -71,9 +71,8 @@ def _by_id(client: MlflowClient, run_id: str) -> Run:
 
 def _having(client: MlflowClient, field: str, value: str) -> list[Run]:
     """And perhaps others: MLflow's queries cannot quote, so wildcards stand for odd characters."""
-    return (
-        our_runs(client, f"{field} LIKE '{re.sub('[^A-Za-z0-9 ]', '%', value)}'") if value else []
-    )
+    pattern = re.sub("[^A-Za-z0-9 ]", "%", value)
+    return our_runs(client, f"{field} LIKE '{pattern}'") if value else []
 
 
 def _the_only(runs: list[Run], problem: str, remedy: str) -> Run:

@@ -175,9 +175,9 @@ class RunLogger(Logger):
             run = find_run(self.client, self.run_id) or run
         if isinstance(headline, Table):
             self._keep(overview.table_block(_HEADLINE, headline))
-            # The UI shows about four lines of it without a click.
+            # The UI shows about four lines of it without a click, and leaves no gap between cells.
             markdown = f"{markdown_text(headline.title)}. {overview_link(run)}\n\n"
-            markdown += as_markdown(headline._replace(title=""))
+            markdown += as_markdown(headline._replace(title="")).replace(" |", "&emsp; |")
         else:
             markdown = markdown_text(headline)
         outbox.post(tags=description_tag(run, markdown))

@@ -60,7 +60,7 @@ def _view(logged: Iterable[str]) -> str:
             "columnWidths": widths,
             "searchFilter": _NO_TRIALS,
             # Under the name `start_time`, the same order would fold a sweep's fits away.
-            "orderByKey": "attributes.created",
+            "orderByKey": "attributes.`created`",
             "orderByAsc": False,
         }
     )
