@@ -20,6 +20,7 @@ COMMANDS = {
     "validate": ("training", "score a model on dev data"),
     "test": ("training", "score a model on test data and log the analyses"),
     "predict": ("predict", "label every phrase of raw text or trees"),
+    "report": ("report", "write a page of what people like and dislike in some texts"),
     "export": ("export", "turn a checkpoint into a folder of safetensors and JSON"),
     "sweep": ("sweep", "run configs over seeds or folds, and tabulate the results"),
     "tune": ("tune", "search for the settings that are best on dev data"),
