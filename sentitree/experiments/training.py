@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.plugins import MixedPrecision, Precision
@@ -18,7 +19,7 @@ from sentitree.data import Corpus
 from sentitree.errors import SentitreeError
 from sentitree.experiments import cluster, hardware
 from sentitree.experiments.headlines import headline_table
-from sentitree.inference.saved import read_checkpoint
+from sentitree.inference.saved import KEY, read_checkpoint
 from sentitree.places import LAST, run_folder
 from sentitree.tasks import Task
 from sentitree.tracking.run import RunLogger
@@ -132,6 +133,9 @@ class Experiment:
                 task.load_state_dict(checkpoint["state_dict"])
                 metrics["best_epoch"] = checkpoint["epoch"] + 1
                 self.run.log_metrics(metrics)
+                task.network.temperature = checkpoint[KEY].get("temperature", 1.0)
+            if torch.distributed.is_initialized():
+                task.network.temperature = trainer.strategy.broadcast(task.network.temperature)
             if isinstance(trainer.precision_plugin, MixedPrecision):
                 trainer.strategy.precision_plugin = Precision()  # as `predict` will run the model
             if splits.dev:
