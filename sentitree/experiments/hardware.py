@@ -6,7 +6,7 @@ import os
 
 import torch
 
-from sentitree.engine import set_threads
+from sentitree.engine import has_bfloat16, set_threads
 from sentitree.models import Network, WordTable
 
 log = logging.getLogger(__name__)
@@ -58,14 +58,8 @@ def faster_device(network: Network, batch_size: int, devices: object) -> str:
 
 
 def fastest_precision(accelerator: object) -> str:
-    """Without instructions for bfloat16, a step takes many times as long as in single precision."""
-    if accelerator != "cpu" and torch.cuda.is_available():
-        has_it = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        has_it = any(
-            has for name, has in torch.cpu.get_capabilities().items() if name.endswith("bf16")
-        )
-    return "bf16-mixed" if has_it else "32-true"
+    device = "cuda" if accelerator != "cpu" and torch.cuda.is_available() else "cpu"
+    return "bf16-mixed" if has_bfloat16(device) else "32-true"
 
 
 def use_threads(count: int | None, network: Network, batch_size: int, processes: int) -> None:
