@@ -89,11 +89,12 @@ def _html(results: Results, labels: Sequence[str], colour: bool) -> Iterator[byt
     sections = (
         Section(
             p.text,
-            "; ".join([f"{p.label}, {p.probabilities.max():.0%}", *_notes(p)]),
+            " · ".join([f"{p.probabilities.max():.0%}", f"row {row.line}", *_notes(p)]),
             p.shown(),
+            verdict=int(p.probabilities.argmax()),
         )
         for block in results.blocks
-        for _, p in block
+        for row, p in block
         if p.probabilities is not None
     )
     return (piece.encode() for piece in page("Sentiment", labels, sections))

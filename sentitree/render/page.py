@@ -19,6 +19,7 @@ class Section(NamedTuple):
     Attributes:
         captions: One for each tree. With them, the trees stand side by side.
         marked: The position of a word to highlight.
+        verdict: The index of a label to show before the note, in its colour.
     """
 
     heading: str
@@ -26,6 +27,7 @@ class Section(NamedTuple):
     trees: Sequence[tuple[ScoredTree, Sequence[str]]]
     captions: Sequence[str] = ()
     marked: int | None = None
+    verdict: int | None = None
 
     @classmethod
     def of_tree(cls, scored: ScoredTree, note: str, prefix: str = "") -> "Section":
