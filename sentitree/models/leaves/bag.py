@@ -1,8 +1,9 @@
 """Words as sums of learned pieces, for text as people type it."""
 
 import unicodedata
-from collections.abc import Sequence
-from itertools import accumulate, chain
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from sentitree.text.vocabulary import Vocabulary, as_written
 from sentitree.trees import TreeBatch
 
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
+_CAPITALISED, _ANY_NAME = regex.compile(r"\p{Lu}\p{Ll}\p{L}*"), "Alex"
 _PICTURE = regex.compile(r"\p{Extended_Pictographic}")
 _NEW_PIECES, _LONGEST_WORD = 8000, 50
 _REMEMBERED_WORDS = 200_000
@@ -39,6 +41,8 @@ class PieceBag(WordTable):
         tune: Whether training changes the pieces.
         dropout: On the vectors' components.
         min_count: Rarer words are not listed in the saved vocabulary. They still have a vector.
+        hide_names: Give all names one vector, so that none carries a feeling. A name is a word with
+            a capital that training met mostly so, or never. A starting model's choice carries over.
     """
 
     knows_every_word = True
@@ -51,19 +55,21 @@ class PieceBag(WordTable):
         tune: bool = True,
         dropout: float = 0.0,
         min_count: int = 1,
+        hide_names: bool = False,
     ) -> None:
         super().__init__(dim, whiten=whiten, tune=tune, dropout=dropout, min_count=min_count)
-        self.name = name
-        self._inherited: tuple[str, Tensor] | None = None
+        self.name, self.hide_names = name, hide_names
+        self._inherited: tuple[dict[str, Any], Tensor] | None = None
 
     def inherit(self, other: Leaves) -> None:
         if isinstance(other, PieceBag):
-            self._inherited = other.assets["tokeniser"], other.table.detach().clone()
+            self._inherited = other.assets, other.table.detach().clone()
 
     def initialise(
         self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
     ) -> Vocabulary:
         vocabulary = Vocabulary.count(sentences, min_count=self.min_count)
+        assets: dict[str, Any] = {}
         if self.name is not None:
             tokeniser, pieces = piece_vectors(
                 self.name, vocabulary.words, self.wanted_dim, self.whiten or 0.0
@@ -71,14 +77,20 @@ class PieceBag(WordTable):
             tokeniser = _without_merges(tokeniser)
             pieces *= GLOVE_SCALE / pieces.square().mean().sqrt()
         elif self._inherited is not None:
-            tokeniser, pieces = self._inherited
+            assets, pieces = self._inherited
+            tokeniser = assets["tokeniser"]
             pieces, self._inherited = WordVectors([], pieces).reduced(self.wanted_dim).values, None
         else:
             found = _found_in(vocabulary)
             tokeniser = found.to_str()
             pieces = GLOVE_SCALE * torch.randn(found.get_vocab_size(), self.wanted_dim or dim)
         count, width = pieces.shape
-        self.allocate(vocabulary, {"dim": width, "pieces": count, "tokeniser": tokeniser})
+        assets = assets | {"dim": width, "pieces": count, "tokeniser": tokeniser}
+        if self.hide_names and "against_the_rule" not in assets:
+            self._tokeniser = piece_tokeniser(tokeniser)
+            unusual = (w for w, is_name in _names_or_not(sentences) if is_name != self._is_rare(w))
+            assets["against_the_rule"] = "\n".join(sorted(unusual))
+        self.allocate(vocabulary, assets)
         self.table.data = pieces
         return vocabulary
 
@@ -87,6 +99,9 @@ class PieceBag(WordTable):
         self.table = nn.Parameter(torch.empty(assets["pieces"], self.dim), requires_grad=self.tune)
         self._tokeniser = piece_tokeniser(assets["tokeniser"])
         self._known: dict[str, list[int]] = {}
+        # As a rule, a word with a capital is a name if it is rare without one.
+        listed = assets.get("against_the_rule")
+        self._against_the_rule = None if listed is None else frozenset(listed.split("\n"))
 
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
         words = list(chain.from_iterable(batch.sentences))
@@ -114,7 +129,10 @@ class PieceBag(WordTable):
 
     def _pieces(self, word: str) -> list[int]:
         """Of the spelling that needs the fewest. Many a name is one piece only with its capital."""
+        may_be_a_name = self._against_the_rule is not None and _CAPITALISED.fullmatch(word)
         word = unicodedata.normalize("NFKC", as_written(word)).lower()[:_LONGEST_WORD]
+        if may_be_a_name and self._is_rare(word) != (word in (self._against_the_rule or ())):
+            return self._encode(_ANY_NAME)
         if len(best := self._encode(word)) > 1:
             forms = _STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word), word.capitalize()
             best = min([best, *(self._encode(form) for form in forms if form != word)], key=len)
@@ -122,8 +140,24 @@ class PieceBag(WordTable):
             best = self._encode(picture[0]) + self._encode(unicodedata.name(picture[0], "").lower())
         return best
 
+    def _is_rare(self, word: str) -> bool:
+        return len(self._encode(word)) > 1
+
     def _encode(self, text: str) -> list[int]:
         return self._tokeniser.encode(f" {text}", add_special_tokens=False).ids
+
+
+def _names_or_not(sentences: Sentences) -> Iterator[tuple[str, bool]]:
+    """In lower case, the words that were met where their case tells."""
+    counts = Counter(
+        w
+        for words in sentences
+        for before, w in pairwise(words)
+        if w.islower() or before[-1].isalnum() or before == ","
+    )
+    capital = Counter({w.lower(): n for w, n in counts.items() if _CAPITALISED.fullmatch(w)})
+    for word in {*capital, *(w for w in counts if w.islower() and w.isalpha())}:
+        yield word, capital[word] > 3 * counts[word]
 
 
 def _without_merges(stored: str) -> str:
