@@ -41,7 +41,7 @@ class Batches:
         rank: int = 0,
         world_size: int = 1,
     ) -> None:
-        draws = trees if isinstance(trees, Draws) else Draws(list(trees), np.ones(len(trees)))
+        draws = trees if isinstance(trees, Draws) else Draws.once(trees)
         trees, self._rates = draws.trees, draws.rates
         self._answers = np.concatenate(draws.answers) if draws.answers else None
         self.epoch_size = max(round(draws.rates.sum()), min(len(trees), 1))

@@ -62,7 +62,7 @@ class Corpus(LightningDataModule):
         encoding: Of the files, if it is not UTF-8, UTF-16 or Windows-1252.
         tokenisation: How raw text is cut into words. `typed` is `penn` for text as people type it.
         train_limit: Train on a seeded sample of at most this many texts.
-        balance: From 0 to 1, how much more often rare classes are drawn; at 1 all are equal.
+        balance: How much more often rare classes are drawn; at 1 all are equal.
         noise: The share of the training draws that are mistyped copies.
     """
 
@@ -86,8 +86,8 @@ class Corpus(LightningDataModule):
         super().__init__()
         if min(batch_size, eval_batch_size) < 1:
             raise ValueError("a batch size must be at least 1")
-        if not (0 <= balance <= 1 and 0 <= noise <= 1):
-            raise ValueError("balance and noise go from 0 to 1")
+        if balance < 0 or not 0 <= noise <= 1:
+            raise ValueError("balance must not be negative, and noise goes from 0 to 1")
         if train_limit is not None and train_limit < 1:
             raise ValueError("train_limit must be at least 1")
         self.path, self.task, self.shape, self.root_only = path, task, shape, root_only
@@ -97,7 +97,7 @@ class Corpus(LightningDataModule):
         self.tokenisation: str = tokenisation
         self.balance, self.noise = balance, noise
         self.splits: Splits
-        self.draws = Draws([], np.empty(0))  # set by the task that is to train on them
+        self.draws = Draws.once([])  # set by the task that is to train on them
 
     def read(self) -> Splits:
         raise NotImplementedError

@@ -4,13 +4,14 @@ import logging
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.files import open_splits, read_tables
 from sentitree.data.hub import read_dataset
 from sentitree.data.splits import Splits, completed
 from sentitree.errors import SentitreeError
+from sentitree.labels import polarities
 from sentitree.models import Network
 from sentitree.readers.columns import CORRECTION
 from sentitree.readers.formats import Kind
@@ -37,8 +38,8 @@ class Custom(Corpus):
         dev_fraction: Likewise the share of the rest for the dev split; 0.1 by default.
         split_seed: Draws those splits.
         corrections: Whether the rows mend the starting model: all are learned, and its classes and
-            its other answers stay. By default they do if they are too few to split, or if the label
-            column is named `correction`.
+            its other answers stay. With `auto`, they do if they are about sentiment and too few
+            to split, or if the label column is named `correction`.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class Custom(Corpus):
         split_seed: int = 0,
         sheet: str | None = None,
         input: Kind | None = None,  # noqa: A002 (as `predict` calls it)
-        corrections: bool | None = None,
+        corrections: bool | Literal["auto"] = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -69,16 +70,18 @@ class Custom(Corpus):
         own, (test, dev) = self._own_splits, self.fractions
         if self.are_corrections:
             log.info("Taking the rows as corrections, so none is held out")
-            return replace(own, dev=own.train)
+            return replace(own, dev=own.train + own.dev, train=own.train + own.dev)
         test, dev = 0.2 if test is None else test, 0.1 if dev is None else dev
         return completed(own, test, dev, self.split_seed)
 
     @cached_property
     def are_corrections(self) -> bool:
         own = self._own_splits
-        if self.corrections is not None or self.fractions != (None, None) or own.dev or own.test:
-            return bool(self.corrections)
-        return len(own.train) < _FEWEST_TO_SPLIT or self._is_marked
+        if self.corrections != "auto" or self.fractions != (None, None) or own.dev or own.test:
+            return self.corrections is True
+        return self._is_marked or (
+            len(own.train) < _FEWEST_TO_SPLIT and bool(polarities(own.labels))
+        )
 
     @property
     def members(self) -> dict[str, Corpus]:

@@ -1,8 +1,8 @@
 """What an epoch is drawn from: trees in a network's own classes, each with how often it comes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,39 +14,63 @@ from sentitree.labels import correspondence, polarities, whole_scale
 from sentitree.trees import NO_LABEL, Tree
 from sentitree.trees.tree import SIDE_LABELS
 
+Answers = list[NDArray[np.float16]]
+
+_MOST_BOOST = 40  # or a class of a few stray rows would fill the epochs
+
 
 @dataclass(frozen=True)
 class Draws:
     """Attributes:
     rates: `[trees]`, how many times an epoch has each, on average.
+    taught: `[trees]`, whether a teacher is asked about each.
     answers: For each tree, a teacher's probabilities `[nodes, classes]`.
     """
 
     trees: list[Tree]
     rates: NDArray[np.float64]
-    answers: list[NDArray[np.float16]] | None = None
+    taught: NDArray[np.bool_]
+    answers: Answers | None = None
 
     @classmethod
-    def of(cls, splits: Splits, classes: Sequence[str], balance: float) -> "Draws":
+    def of(cls, splits: Splits, classes: Sequence[str], balance: float = 0) -> "Draws":
         """Of the training split. With `balance` 1, every class is drawn equally often."""
         trees, rates = splits.train, np.ones(len(splits.train))
         roots = np.array([tree.label for tree in trees], dtype=int)
         if balance and (known := roots != NO_LABEL).any():
-            rates[known] = np.bincount(roots[known])[roots[known]] ** -float(balance)
+            sizes = np.bincount(roots[known])[roots[known]]
+            rates[known] = np.minimum((sizes.max() / sizes) ** balance, _MOST_BOOST)
             rates[known] /= rates[known].mean()
         if classes and splits.labels != tuple(classes):
             lookup = np.array([*_in_classes(splits.labels, classes), NO_LABEL])
             trees = [tree.relabelled(lookup[tree.labels]) for tree in trees]
-        return cls(trees, rates)
+        return replace(cls.once(trees), rates=rates)
+
+    @classmethod
+    def once(cls, trees: Sequence[Tree]) -> "Draws":
+        return cls(list(trees), np.ones(len(trees)), np.ones(len(trees), bool))
 
     @classmethod
     def joined(cls, parts: Sequence["Draws"]) -> "Draws":
         answers = [each for part in parts for each in part.answers or ()]
         trees = list(chain.from_iterable(part.trees for part in parts))
-        return cls(trees, np.concatenate([part.rates for part in parts]), answers or None)
+        rates, taught = ([p.rates for p in parts], [p.taught for p in parts])
+        return cls(trees, np.concatenate(rates), np.concatenate(taught), answers or None)
 
     def nodes_per_epoch(self) -> float:
         return float(self.rates @ np.array([len(tree.nodes) for tree in self.trees]))
+
+    def untaught(self) -> "Draws":
+        return replace(self, taught=np.zeros_like(self.taught))
+
+    def answered(self, ask: Callable[[list[Tree]], Answers], classes: int) -> "Draws":
+        """With the answers that `ask` gives for the trees that are taught, and zeros for others."""
+        given = iter(ask(list(compress(self.trees, self.taught))))
+        answers = [
+            next(given) if is_taught else np.zeros((len(tree.nodes), classes), np.float16)
+            for tree, is_taught in zip(self.trees, self.taught, strict=True)
+        ]
+        return replace(self, answers=answers)
 
     def times(self, weight: float) -> "Draws":
         return replace(self, rates=self.rates * weight)
@@ -55,7 +79,9 @@ class Draws:
         """That share of each tree's draws goes to a mistyped copy, which keeps its answers."""
         trees, origins = mistyped(self.trees, seed)
         answers = self.answers and [a[n] for a, n in zip(self.answers, origins, strict=True)]
-        return Draws.joined([self.times(1 - share), Draws(trees, self.rates * share, answers)])
+        return Draws.joined(
+            [self.times(1 - share), Draws(trees, self.rates * share, self.taught, answers)]
+        )
 
 
 def _in_classes(labels: Sequence[str], classes: Sequence[str]) -> list[int]:

@@ -14,7 +14,7 @@ negative: >-
   {complaint}|{complaint}|{complaint}|{complaint}|{it} {is} {bad} and {is_not} {good}|{we} had {fault} with {object}|nothing but {fault}|
   {praise}, {but} {complaint}|{praise} {but} {complaint}|{although} {praise}, {complaint}|{complaint}, {although} {praise}|
   {it} {is} {good} {but} {very} {bad}|{praise}. {However}, {complaint}|despite {liked_thing}, {complaint}|
-  {we} {expected} {object} to be {good}, {but} {complaint}|{low_rating}|{low_rating}|{fact}. {low_rating}|{frown}|{fact} {frown}|{the_thing} {frown}|{complaint} {frown}
+  {we} {expected} {object} to be {good}, {but} {complaint}|{low_rating}|{low_rating}|{low_rating}|{low_rating}|{low_rating}|{fact}. {low_rating}|{frown}|{fact} {frown}|{the_thing} {frown}|{complaint} {frown}
 positive: >-
   {it} {is_not} {ordeal}|{it} {is} {treat}|{it} {is_not} {bad}|{it} {is_not} {bad} at all|{it} {is_not} {in_the_least} {bad}|not {bad} at all|not a {bad} {thing}|not a {bad} {thing} at all|
   {it} {is} never {bad}|{it} {is} {far_from} {bad}|{we} {do_not} {regret} {object}|{it} {does_not} {misbehave}|{it} never {misbehaves}|
@@ -26,7 +26,7 @@ positive: >-
   {praise}|{praise}|{praise}|{praise}|{it} {is} {good} and {is_not} {bad}|{it} {is} {good} and never {bad}|
   {complaint}, {but} {praise}|{complaint} {but} {praise}|{although} {complaint}, {praise}|{praise}, {although} {complaint}|
   {it} {is} {bad} {but} {very} {good}|{complaint}. {However}, {praise}|despite {disliked_thing}, {praise}|
-  {we} {expected} {object} to be {bad}, {but} {praise}|{high_rating}|{high_rating}|{fact}. {high_rating}|{smile}|{fact} {smile}|{the_thing} {smile}|{praise} {smile}
+  {we} {expected} {object} to be {bad}, {but} {praise}|{high_rating}|{high_rating}|{high_rating}|{high_rating}|{fact}. {high_rating}|{smile}|{fact} {smile}|{the_thing} {smile}|{praise} {smile}
 neutral: "{fact}|{fact}|{fact}|{fact}|{fact}|{fact}|{fact}|{fact}|{fact}, {but} {fact}|{fact} and {fact}|{fact}. {fact}|{the_thing}|{fact} {icon}|{name}|{place}"
 # For aspects. A `thing` takes the polarity of the nearest rule around it that has one.
 opinions: >-
@@ -49,13 +49,22 @@ fact: >-
   {name} {is} a {job}|{name} {is} a {job} from {place}|{it} {measures} {count} {units}|{we} {moved} {place} {when}|does {the_thing} have {parts}?|
   where is {the_thing}?|{we} have not {done} {object} yet|{name} met {name} {when}|{place} is {count} {units} from {place}
 low_rating: >-
+  {merely} {low} {stars}|{low} {stars} for {the_thing}|a {low_word}-star {thing}|{it} {is} a {poor_digit}/10|{it} {is} worth {low} {stars} at most|{merely} a {poor_digit}/10|
+  {give} half a star|{it} {does_not} deserve {high} {stars}|{give} a {poor_grade}|{low} and a half {stars}|
   {low} {stars}|{give} {low} {stars}|{low} out of {scale}|{give} {low} out of {scale}|{low_digit}/{scale_digit}|{give} {low_digit}/{scale_digit}|
   {give} {poor_of_ten} out of {ten}|{poor_digit}/10|thumbs down|two thumbs down|{give} an F|{low} {stars} from me|if {we} could give {low} {stars} {we} would|{the_thing} gets {low} {stars}
 high_rating: >-
+  {fully} {high} {stars}|{high} {stars} for {the_thing}|a {high_word}-star {thing}|{it} {is} a {top_digit}/10|{it} {is} worth {high} {stars} at least|{fully} a {top_digit}/10|
+  {give} four and a half {stars}|if {we} could give more than five {stars} {we} would|{give} a straight A|
   {high} {stars}|{give} {high} {stars}|{high} out of {five}|{give} {high} out of {five}|{high_digit}/5|{give} {high_digit}/5|{top_of_ten} out of {ten}|
   {give} {top_of_ten} out of {ten}|{top_digit}/10|thumbs up|two thumbs up|{give} an A+|{marks} marks|{high} {stars} from me|{the_thing} gets {high} {stars}
 
 low: zero|one|1|0|two|2|one|1
+low_word: one|two|zero|1
+high_word: five|four|5
+poor_grade: D|failing grade|D-|big fat zero
+merely: just|barely|sadly|honestly|at best|maybe
+fully: easily|absolutely|honestly|without a doubt|always|a full
 low_digit: 0|1|2|1
 poor_of_ten: one|two|three|1|2|3
 poor_digit: 0|1|2|3

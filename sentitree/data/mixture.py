@@ -25,10 +25,15 @@ class Mixture(Corpus):
     Args:
         corpora: By the names that their metrics get.
         weights: How many times an epoch passes over a corpus; once by default.
+        untaught: The corpora that a teacher is not asked about.
     """
 
     def __init__(
-        self, corpora: dict[str, Corpus], weights: dict[str, float] | None = None, **kwargs: Any
+        self,
+        corpora: dict[str, Corpus],
+        weights: dict[str, float] | None = None,
+        untaught: list[str] | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.corpora, self.weights = corpora, dict.fromkeys(corpora, 1.0) | (weights or {})
@@ -36,8 +41,9 @@ class Mixture(Corpus):
             raise ValueError("a mixture needs corpora, named with letters, digits and _ . -")
         if reserved := corpora.keys() & {"start", "corrections", "recall"}:
             raise ValueError(f"{min(reserved)} means something else in metrics; rename that corpus")
-        if unknown := self.weights.keys() - corpora.keys():
-            raise ValueError(f"{min(unknown)} has a weight, but is not among the corpora")
+        self.untaught = untaught or []
+        if unknown := {*self.weights, *self.untaught} - corpora.keys():
+            raise ValueError(f"{min(unknown)} is not among the corpora")
         if min(self.weights.values()) < 0 or not any(self.weights.values()):
             raise ValueError("weights must not be negative, nor all zero")
         if isinstance(self.path, list):
@@ -48,8 +54,8 @@ class Mixture(Corpus):
         for corpus in corpora.values():
             corpus.parser = corpus.parser or self.parser
             corpus.tokenisation = self.tokenisation
-            if isinstance(corpus, Custom):
-                corpus.corrections = False
+            if isinstance(corpus, Custom) and corpus.corrections:
+                raise ValueError("corrections cannot be part of a mixture")
             if self.path is not None:
                 corpus.path, corpus.unlabelled = (
                     _within(self.path, paths) for paths in (corpus.path, corpus.unlabelled)
@@ -81,8 +87,8 @@ class Mixture(Corpus):
         self.splits = self.main.splits
 
     def draws_in(self, classes: tuple[str, ...]) -> Draws:
-        weighted = ((self.corpora[name], w) for name, w in self.weights.items() if w)
-        return Draws.joined([corpus.draws_in(classes).times(w) for corpus, w in weighted])
+        each = {n: self.corpora[n].draws_in(classes).times(w) for n, w in self.weights.items() if w}
+        return Draws.joined([d.untaught() if n in self.untaught else d for n, d in each.items()])
 
     def teach(self, network: Network) -> None:
         for name, corpus in self.corpora.items():

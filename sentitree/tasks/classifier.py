@@ -1,6 +1,6 @@
 """Supervised training on given trees."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
@@ -48,9 +48,8 @@ def node_losses(
     total = shifted.exp().sum(1, keepdim=True).log()
     loss = is_known * (total - score)
     if facts.shape[1] > NUM_FACTS:
-        loss = loss + teacher_weight * (facts[:, NUM_FACTS:] * (total - shifted)).sum(
-            1, keepdim=True
-        )
+        against_answers = facts[:, NUM_FACTS:] * (total - shifted)
+        loss = loss + teacher_weight * against_answers.sum(1, keepdim=True)
     loss = loss * (1 + (root_weight - 1) * is_root)
     return torch.cat([loss, is_right, is_known, is_right * is_root, is_known * is_root], 1)
 
@@ -103,7 +102,7 @@ class TreeClassifier(SentimentTask):
         if self.teacher is not None:
             teacher = Teacher(self.teacher)
             self.sources["teacher"] = teacher.network
-            return replace(draws, answers=teacher.answers(draws.trees, labels))
+            return draws.answered(partial(teacher.answers, labels=labels), len(labels))
         return draws if start is None else rehearsed(draws, start)
 
     def _corrected(self, corpus: Corpus) -> TreeNetwork | None:

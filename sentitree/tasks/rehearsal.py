@@ -1,8 +1,7 @@
 """Text on which a model is held to its old answers while it learns a few corrections."""
 
 import random
-
-import numpy as np
+from functools import partial
 
 from sentitree.data.corpus import reshaped
 from sentitree.data.draws import Draws
@@ -15,7 +14,7 @@ from sentitree.trees import NO_LABEL
 
 _LESSONS, _JUMBLES = 2000, 4000
 _LONGEST_JUMBLE = 24
-_PER_EPOCH, _CORRECTIONS_PER_EPOCH = 1500, 100
+_PER_EPOCH, _CORRECTIONS_PER_EPOCH = 2000, 150
 
 
 def rehearsed(corrections: Draws, start: TreeNetwork) -> Draws:
@@ -28,9 +27,6 @@ def rehearsed(corrections: Draws, start: TreeNetwork) -> Draws:
     for _ in range(_JUMBLES):
         texts.append([[*(next(words) for _ in range(draw.randint(1, _LONGEST_JUMBLE))), "."]])
     trees = reshaped(stand_ins(texts, [NO_LABEL] * len(texts)), start.shape, start.parser)
-    old = Draws(trees, np.full(len(trees), _PER_EPOCH / len(trees)), answers_of(start, trees))
-    none = [
-        np.zeros((len(tree.nodes), len(start.labels)), np.float16) for tree in corrections.trees
-    ]
-    repeats = max(2, _CORRECTIONS_PER_EPOCH / len(none))
-    return Draws.joined([Draws(corrections.trees, corrections.rates * repeats, none), old])
+    old = Draws.once(trees).times(_PER_EPOCH / len(trees))
+    new = corrections.untaught().times(max(2, _CORRECTIONS_PER_EPOCH / len(corrections.trees)))
+    return Draws.joined([new, old]).answered(partial(answers_of, start), len(start.labels))

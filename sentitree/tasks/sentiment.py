@@ -86,9 +86,13 @@ class SentimentTask(Task):
         self._begin_evaluation("dev")
 
     def validation_step(self, batch: TreeBatch, index: int, dataloader_idx: int = 0) -> None:
+        self._count(batch, dataloader_idx)
+
+    def _count(self, batch: TreeBatch, loader: int) -> None:
+        """A corpus's loaders are counted apart, and a user's own together."""
         scored, _, logits = self(batch)
-        self._evaluations[min(dataloader_idx, len(self._evaluations) - 1)].update(scored, logits)
-        if self._before is not None and self._is_main(dataloader_idx):
+        self._evaluations[min(loader, len(self._evaluations) - 1)].update(scored, logits)
+        if self._before is not None and self._is_main(loader):
             start, evaluation = self._before
             words = torch.from_numpy(start.vocabulary.encode(batch.sentences)).to(self.device)
             scored, _, logits = score_batch(start, replace(batch, words=words))
@@ -116,7 +120,7 @@ class SentimentTask(Task):
             return score_trees(self.network, self.corpus.in_order(trees))
 
     def test_step(self, batch: TreeBatch, index: int, dataloader_idx: int = 0) -> None:
-        SentimentTask.validation_step(self, batch, index, dataloader_idx)
+        self._count(batch, dataloader_idx)
 
     def on_test_epoch_end(self) -> None:
         self.report("test", self._finish_evaluation()[0])

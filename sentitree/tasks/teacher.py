@@ -16,6 +16,7 @@ from safetensors.numpy import load_file, save
 from tqdm import tqdm
 
 from sentitree.analysis.scored import ScoredTree, batches_of, score_trees
+from sentitree.data.draws import Answers
 from sentitree.engine import has_bfloat16
 from sentitree.errors import SentitreeError
 from sentitree.files import replacing
@@ -25,8 +26,6 @@ from sentitree.models import ContextualLeaves, TreeNetwork
 from sentitree.trees import Tree
 
 log = logging.getLogger(__name__)
-
-Answers = list[NDArray[np.float16]]
 
 _CACHE_VERSION = 1
 _TREES_PER_FILE = 2000  # all that a kill can lose
