@@ -61,7 +61,7 @@ class AspectTagger(Task):
         return super().idle_options() | {"model.engine": "the pass down the tree is always eager"}
 
     @torch.no_grad()
-    def copy_from(self, start: Network) -> None:
+    def copy_from(self, start: Network) -> bool:
         """From a sentiment model, both passes start as its cell."""
         ours, theirs = self.network.state_dict(), start.state_dict()
         if type(getattr(start, "cell", None)) is not type(self.network.cell):
@@ -74,6 +74,7 @@ class AspectTagger(Task):
                 and source.shape == weight.shape
             ):
                 weight.copy_(source)
+        return isinstance(start, AspectNetwork)
 
     def loss(self, batch: TreeBatch) -> Tensor:
         logits = self.network(batch).float()

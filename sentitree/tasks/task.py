@@ -43,6 +43,8 @@ class Task(SelfContained):
         rates: Learning rates that differ from the optimiser's.
         l2: Adds `l2 / 2 * |weight|²` to the loss. Biases are exempt.
         start_from: `bundled`, a checkpoint, an exported folder or a run id to take weights from.
+        adapting_rate: Multiplies every rate if that model knows the task already, as its classifier
+            carries over. At the full rates, the few rows of a rare class are learned by heart.
         engine: `fast` compiles the cell, or replays it on a GPU. `auto` does so where that pays.
     """
 
@@ -60,18 +62,23 @@ class Task(SelfContained):
         l2: dict[str, float] | None = None,
         start_from: str | None = None,
         engine: Literal["auto", "fast", "eager"] = "auto",
+        adapting_rate: float = 1.0,
     ) -> None:
         super().__init__(network)
         self.make_optimizer: Callable[..., Optimizer] = optimizer or RowAdagrad
         self.make_scheduler, self.scheduler_interval = lr_scheduler, scheduler_interval
         self.warmup, self.start_from, self.engine = warmup, start_from, engine
-        self.rates, self.l2 = rates or {}, l2 or {}
+        self.rates, self.l2, self.adapting_rate = rates or {}, l2 or {}, adapting_rate
         sample = self.make_optimizer([nn.Parameter(torch.zeros(1))])
         self.lr: float | None = sample.defaults.get("lr")
         self.hparams.update(optimizer=optimisers.describe_optimizer(sample), engine=engine)
-        self.hparams.update(warmup=warmup, rates=self.rates, l2=self.l2)
+        self.hparams.update(
+            warmup=warmup, rates=self.rates, l2=self.l2, adapting_rate=adapting_rate
+        )
         self.full_batch, self._takes_rows = isinstance(sample, LBFGS), type(sample) is RowAdagrad
         self.automatic_optimization = not self.full_batch
+        if adapting_rate <= 0:
+            raise ValueError("adapting_rate must be positive")
         if warmup is not None and not 0 <= warmup <= 1:
             raise ValueError("warmup is a share of the training, from 0 to 1")
         if warmup is not None and lr_scheduler is not None:
@@ -98,9 +105,9 @@ class Task(SelfContained):
         if len(corpus.members) > 1 and not self.takes_mixtures:
             raise SentitreeError(f"{type(self).__name__} takes one corpus, not a mixture")
 
-    def copy_from(self, start: Network) -> None:
-        """Take what fits of the starting model's weights, other than its word vectors."""
-        copy_matching(start, self.network)
+    def copy_from(self, start: Network) -> bool:
+        """Take what fits of the starting model's weights, and say whether that is all of them."""
+        return copy_matching(start, self.network)
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         return ()
@@ -134,7 +141,7 @@ class Task(SelfContained):
         network.tokenisation = corpus.splits.tokenisation
         network.initialise([tree.words for tree in corpus.draws.trees], labels, start)
         if start is not None:
-            self.copy_from(start)
+            self.provenance["is_adapting"] = self.copy_from(start) and not corpus.are_corrections
         network.seen = seen_by_any(network, *self.sources.values())
         self.sources.pop("teacher", None)
         for option in ("rates", "l2"):
@@ -154,6 +161,8 @@ class Task(SelfContained):
         for name, module in self.network.named_modules():
             if isinstance(module, WordTable) and (module.wanted_dim or 0) > module.dim:
                 idle[f"model.{name}.dim"] = f"the pretrained vectors are only {module.dim} wide"
+        if self.start_from is None:
+            idle["model.adapting_rate"] = "there is no start_from"
         if self.make_scheduler is None:
             idle["model.scheduler_interval"] = "there is no lr_scheduler"
         if self.full_batch:
@@ -170,13 +179,17 @@ class Task(SelfContained):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_load_checkpoint(checkpoint)
-        self.provenance |= {k: v for k, v in checkpoint[saved.KEY].items() if k == "seed"}
+        self.provenance |= {
+            k: v for k, v in checkpoint[saved.KEY].items() if k in ("seed", "is_adapting")
+        }
 
     def configure_optimizers(self) -> Any:
         self._penalty = Penalty(by_part(self.network, self.l2, "l2"))
         self._choose_sparsity()
         rates = by_part(self.network, self.rates, "rates")
         optimizer = self.make_optimizer(optimisers.parameter_groups(rates, self.lr))
+        for group in optimizer.param_groups if self.provenance.get("is_adapting") else ():
+            group["lr"] *= self.adapting_rate
         if self.make_scheduler is not None:
             scheduler = optimisers.schedule(self.make_scheduler(optimizer), self.scheduler_interval)
         elif self.warmup is not None:

@@ -13,10 +13,11 @@ log = logging.getLogger(__name__)
 
 
 @torch.no_grad()
-def copy_matching(source: Network, target: Network) -> None:
+def copy_matching(source: Network, target: Network) -> bool:
     """Copy the cell if it is of the same kind and size, and the classifier if the labels compare.
 
     Word vectors are not handled here: they go by word, when the leaves are initialised.
+    Returns whether the classifier was copied, so that the target knows its task already.
     """
     theirs, ours = source.state_dict(), target.state_dict()
     same_kind = type(getattr(source, "cell", None)) is type(getattr(target, "cell", None))
@@ -35,17 +36,21 @@ def copy_matching(source: Network, target: Network) -> None:
         ):
             raise SentitreeError("--model.start_from: none of that model's weights fit this one")
         log.info("Not copying the starting model's cell, which is of another kind or size")
-        return
+        return False
     for name in shared:
         ours[name].copy_(theirs[name])
     if not (isinstance(source, TreeNetwork) and isinstance(target, TreeNetwork)):
-        return
+        return False
     if source.labels == target.labels:
-        target.classifier.load_state_dict(source.classifier.state_dict())
+        mean = torch.eye(len(source.labels))
     elif (folding := correspondence(source.labels, target.labels)) is not None:
         mean = torch.nn.functional.normalize(torch.tensor(folding).float(), p=1, dim=0).T
-        target.classifier.weight.copy_(mean @ source.classifier.weight)
-        target.classifier.bias.copy_(mean @ source.classifier.bias)
+    else:
+        return False
+    target.classifier.weight.copy_(mean @ source.classifier.weight / source.temperature)
+    target.classifier.bias.copy_(mean @ source.classifier.bias / source.temperature)
+    target.combination = source.combination
+    return True
 
 
 def seen_by_any(*networks: Network) -> dict[str, str]:
