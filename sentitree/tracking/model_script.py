@@ -12,6 +12,13 @@ from sentitree.inference.frames import texts_of
 from sentitree.inference.predictor import Predictor
 
 
+def _listed(values: Any) -> list[Any]:
+    """MLflow hands JSON on as arrays, and some of them hold further arrays."""
+    return [
+        np.asarray(value, object).tolist() for value in np.atleast_1d(np.asarray(values, object))
+    ]
+
+
 class ServedModel(PythonModel):
     def load_context(self, context: PythonModelContext) -> None:
         for module in context.model_config["trusted"]:
@@ -21,9 +28,9 @@ class ServedModel(PythonModel):
     def predict(self, context: Any, model_input: Any, params: Any = None) -> Any:
         """`model_input` is a text, a list of them, or rows with a column of them."""
         if isinstance(model_input, dict):
-            model_input = {name: np.atleast_1d(values) for name, values in model_input.items()}
+            model_input = {name: _listed(values) for name, values in model_input.items()}
         elif not isinstance(model_input, pd.DataFrame):
-            model_input = np.atleast_1d(np.asarray(model_input, object)).tolist()
+            model_input = _listed(model_input)
         return self._predictor.predict(texts_of(pd.DataFrame(model_input)))
 
 
