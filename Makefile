@@ -3,7 +3,7 @@ PYTHON ?= python3
 DATA ?= $(or $(SENTITREE_DATA),$(wildcard ../shared/data))
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test lint bench bundle
 
 install: .venv/.installed
 
@@ -23,6 +23,17 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The bundled model, from DATA to new_bundle/: the teacher, its pupil, and the aspects on top of that.
+RUN_ID = awk '{ print > "/dev/stderr" } $$1 == "run" { print $$2; found = 1 } END { exit !found }'
+bundle: install
+	set -e; \
+	teacher=$$($(BIN)/sentitree fit --config bundled_teacher --data.path $(DATA) $(ARGS) | $(RUN_ID)); \
+	model=$$($(BIN)/sentitree fit --config bundled --data.path $(DATA) --model.teacher $$teacher $(ARGS) | $(RUN_ID)); \
+	$(BIN)/sentitree export $$model mlruns/$$model/rounded --quarter --no-mlflow; \
+	aspects=$$($(BIN)/sentitree fit --config aspects --config bundled_aspects --model.start_from mlruns/$$model/rounded \
+		--data.path $(DATA)/general/aspect_mams-train.tsv.gz $(ARGS) | $(RUN_ID)); \
+	$(BIN)/sentitree export mlruns/$$model/rounded new_bundle --aspect-model $$aspects --quarter --no-mlflow
 
 # DyNet gets an environment of its own, so that it cannot change the package's.
 .peers/.installed:

@@ -9,7 +9,7 @@ model:
   init_args:
     cell:
       class_path: TreeLSTMCell
-      init_args: {dim: 128}
+      init_args: {dim: 96}
     leaves:
       class_path: PieceBag
       init_args: {tune: false, dropout: 0.3}
