@@ -1,5 +1,5 @@
 # Sentences whose polarity is plain, by what they test. A language model wrote and labelled them, apart
-# from the grammar of `Lessons`. No model trains on them, and no setting is chosen on them.
+# from the grammar of `Lessons`. No model trains on them.
 negated complaints:
   positive:
     - No complaints from this household.
@@ -138,7 +138,7 @@ emoji:
 ratings in words:
   positive:
     - Five stars, hands down.
-    - Ten out of ten.
+    - Ten out of ten, no notes.
     - A well-earned five stars for this bakery.
     - 10/10 would stay again
     - I'd rate the course nine out of ten.
@@ -152,22 +152,32 @@ ratings in words:
     - A five-star stay.
     - Grade A.
     - For me it is a 5 out of 5.
+    - Our hosts earned every one of their five stars.
+    - Straight tens across the board.
+    - Put me down for four stars.
+    - Score 9 out of 10, will order again.
+    - Nothing less than five stars will do for this guide.
   negative:
-    - One star.
-    - Zero out of ten.
+    - One star, no notes.
+    - Zero out of ten, if you ask me.
     - A single star is all this garage deserves.
     - 1/10 would not stay again
     - I'd rate the course two out of ten.
     - This gets just one star from our family.
     - Big thumbs down.
     - Zero stars for the plumber.
-    - 1 star!!
+    - 1 whole star!!
     - I would give no stars if I could.
     - Definitely a 2/10.
     - Only two stars.
     - A one-star stay.
     - Grade F.
     - For me it is a 1 out of 5.
+    - Our hosts earned their one star.
+    - Three out of ten, and that is generous.
+    - Put me down for two stars.
+    - Score 1 out of 10, will not order again.
+    - Even one star is too many for this guide.
 neutral facts:
   neutral:
     - The parcel weighs two kilograms.

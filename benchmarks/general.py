@@ -20,6 +20,7 @@ from raw_text import detokenise
 from sklearn.metrics import f1_score
 
 import sentitree
+from sentitree.inference.prediction import side_matrix
 from sentitree.labels import THREE_CLASSES, polarities
 from sentitree.trees import read_trees
 
@@ -95,6 +96,20 @@ def accuracies(answer, texts, gold):
     return f"{100 * binary:.1f}{macro}"
 
 
+def calibration_error(model, sets):
+    """The gap between a polarity's probability and how often it is right, over ten bins of the rows
+    of all sets that have three classes."""
+    loaded, sure, right = sentitree.load(model), [], []
+    for texts, gold in (each for each in sets.values() if 0 in each[1]):
+        sides = np.array([p.probabilities for p in loaded.predictions(texts)]) @ side_matrix(
+            loaded.labels
+        )
+        sure += [*sides.max(1)]
+        right += [*(sides.argmax(1) - 1 == gold)]
+    gaps = np.bincount((10 * np.array(sure)).astype(int), np.subtract(sure, right))
+    return np.abs(gaps).sum() / len(sure)
+
+
 def behaviour(answer):
     """By kind, the share of the suite that is passed."""
     shares = {}
@@ -149,6 +164,9 @@ def main():
         shares = [measure(answer) for answer in systems.values()]
         for kind in shares[0]:
             row(kind, [f"{100 * of_system[kind]:.1f}" for of_system in shares])
+    if "sentitree" in systems:
+        error = f"{100 * calibration_error(options.model, sets):.1f}"
+        row("calibration error", [error * (name == "sentitree") for name in systems])
     texts, seconds = sets["SST test"][0], {name: [] for name in systems}
     for _ in range(options.repeats):
         for name, answer in systems.items():
