@@ -1,8 +1,14 @@
 """Small corpora in each source's own layout, from the synthetic grammar."""
 
+import csv
+import gzip
+import re
 from pathlib import Path
 
+from sentitree.data.lessons import opinions
 from sentitree.data.synthetic import synthetic_sentences
+from sentitree.experiments.configs import SHIPPED
+from sentitree.labels import THREE_CLASSES
 from sentitree.trees import parse_trees
 
 
@@ -33,3 +39,22 @@ def reviews(name="reviews.csv", labels=("negative", "positive")):
     rows = "".join(f"{text},{labels[positive]}\n" for text, positive in labelled())
     Path(name).write_text(f"text,label\n{rows}")
     return name
+
+
+def spans(count=60, sign=1):
+    """With `sign` -1, every polarity is turned round."""
+    marked = opinions(count, seed=1).items()
+    rows = [(text, a, b, THREE_CLASSES[1 + sign * s]) for text, each in marked for a, b, s in each]
+    with Path("spans.csv").open("w", newline="") as stream:
+        csv.writer(stream).writerows([("text", "start", "end", "label"), *rows])
+    return "spans.csv"
+
+
+def bundles_sources():
+    """A small file for each that the bundled model's recipe reads."""
+    treebank()
+    Path("general").mkdir()
+    rows = "".join(f"{THREE_CLASSES[2 * positive]}\t{text}\n" for text, positive in labelled(40))
+    for name in re.findall(r"general/[\w.-]+", (SHIPPED / "bundled.yaml").read_text()):
+        Path(name).write_bytes(gzip.compress(f"label\ttext\n{rows}".encode()))
+    return "."

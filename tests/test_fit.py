@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from corpora import polarity_files, reviews, treebank
+from corpora import bundles_sources, polarity_files, reviews, spans, treebank
 from forests import chain
 from lightning.pytorch import Trainer
 from runs import SENTITREE, TINY, all_runs, artifacts, call, curve, folder_of, latest_run, weights
@@ -22,7 +22,12 @@ from sentitree.tasks import RowAdagrad, TreeClassifier
 from sentitree.tasks.optimisers import clip_norm
 from sentitree.tracking.run import RunLogger
 
-OVERLAYS = {"cuts": "sst_rn3", "mr_paper": "mr_rae", "multi_gpu": "sst_rnn"}
+OVERLAYS = {
+    "bundled_aspects": "aspects",
+    "cuts": "sst_rn3",
+    "mr_paper": "mr_rae",
+    "multi_gpu": "sst_rnn",
+}
 QUICK = ["--config=demo", *TINY, "--analyses=[]"]
 
 
@@ -62,8 +67,20 @@ def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
     flags = [f"--config={part}" for part in names] + ["--trainer.max_epochs=1"]
     flags += ["--trainer.accelerator=cpu", "--trainer.devices=1", "--trainer.strategy=auto"]
     if name != "demo":
-        make = polarity_files if "mr_" in name else reviews if name == "custom" else treebank
+        sources = {
+            "mr_": polarity_files,
+            "custom": reviews,
+            "aspects": spans,
+            "Mixture": bundles_sources,
+        }
+        make = next(
+            (f for key, f in sources.items() if key in name or f"path: {key}" in text), treebank
+        )
         flags.append(f"--data.path={make()}")
+    if name.startswith("bundled"):  # or they would generate thousands of sentences
+        flags.append(
+            "--data.lessons=50" if "aspects" in name else "--trainer.limit_train_batches=2"
+        )
     if "roberta-base" in text:
         flags.append(f"--model.leaves.name={request.getfixturevalue('encoder')}")
     if "hf:" in text:
@@ -77,18 +94,23 @@ def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
     run = latest_run()
     assert run.info.status == "FINISHED"
 
-    role, text = "parser" if name == "sst_parser" else "model", "The film is not good. Café!"
-    expected = sentitree.load(**{role: run.info.run_id}).predict(text)
+    role = "parser" if name == "sst_parser" else "aspects" if "aspects" in name else "model"
+    text, aspects = "The film is not good. Café!", role == "aspects"
+    expected = sentitree.load(**{role: run.info.run_id}).predict(text, aspects)
     source = [run.info.run_id] if role == "model" else [sentitree.inference.saved.BUNDLED]
     cli(
         "export",
         *source,
         "out",
         "--no-mlflow",
-        *([] if role == "model" else ["--parser", run.info.run_id]),
+        *(
+            []
+            if role == "model"
+            else ["--aspect-model" if aspects else "--parser", run.info.run_id]
+        ),
     )
     shutil.rmtree("encoder", ignore_errors=True)  # a saved model is self-contained
-    assert sentitree.load("out").predict(text) == expected
+    assert sentitree.load("out").predict(text, aspects) == expected
     assert len(expected["sentences"]) == 2
 
 

@@ -176,7 +176,7 @@ def test_a_mixture_scores_each_corpus_and_resumes(cli, refused):
     assert latest_run().data.metrics["test/long/root_acc"] == metrics["test/long/root_acc"]
     cli("fit", "--ckpt_path", folder_of(run) / "last.ckpt", "--trainer.max_epochs=3")
     assert set(curve(run, "val/long/root_acc")) == {1, 2, 3}
-    assert "tres has a weight" in refused("fit", *flags, "--data.weights.tres=2")
+    assert "tres is not among" in refused("fit", *flags, "--data.weights.tres=2")
 
 
 def test_a_pupil_learns_phrases_from_its_teacher_which_is_asked_once(cli, refused, monkeypatch):
@@ -226,7 +226,7 @@ def test_a_few_corrections_are_learned_and_the_classes_stay(cli):
     assert "6 of 6 corrections; the starting model had" in summary
     assert not any(name.startswith("test/") for name in latest_run().data.metrics)
     before, after = sentitree.load(), sentitree.load(latest_run().info.run_id)
-    assert after.labels == before.labels
+    assert (after.labels, after.network.combination) == (before.labels, "tree")
     assert [result["label"] for result in after.predict(CORRECTIONS)] == [*CORRECTIONS.values()]
     suite = yaml.safe_load(
         (Path(__file__).parent.parent / "benchmarks/behaviour.yaml").read_bytes()
@@ -246,3 +246,16 @@ def test_the_summary_has_the_starting_model_on_the_same_rows(cli):
     assert f"at start   root {100 * start:.1f}" in summary
     cli("test", "--data.path=own")
     assert latest_run().data.metrics["test/root_acc"] == start
+
+
+def test_a_bag_gives_all_names_one_vector():
+    network = TreeNetwork(TreeLSTMCell(4), PieceBag(hide_names=True))
+    sentences = [["Great", "of", "Mark", "to", "be", "great"], ["ask", "Mark", "or", "Jo"]]
+    network.initialise(sentences, TWO_CLASSES)
+    network.shape = "left"
+    saved.export(Path("out"), {"model": network})
+    mark, jo, unmet, capital, great = sentitree.load("out").encode("Mark Jo Zuleika Great great")[
+        :5
+    ]
+    assert (mark == jo).all() and (mark == unmet).all() and (capital == great).all()
+    assert (mark != great).any()

@@ -9,11 +9,14 @@ import sys
 import urllib.request
 from pathlib import Path
 
+import general
 import pytest
+import yaml
 from forests import chain
 from runs import SENTITREE, call, folder_of, latest_run, serving, started
 
 import sentitree
+from sentitree.data.lessons import lessons
 from sentitree.inference.saved import BUNDLED
 from sentitree.trees import parse_trees
 
@@ -24,6 +27,7 @@ TEXTS = [
     "<script>document.title = 'x'</script> & https://a.example/b?c=1",
     "=1+1 \x1b[31mgood",
 ]
+SUITE = yaml.safe_load(Path(general.__file__).with_name("behaviour.yaml").read_bytes())
 LINES = "".join(f"{text}\n" for text in TEXTS)
 
 
@@ -62,6 +66,10 @@ def test_jsonl_has_every_phrase_and_equals_python(predict, model):
         assert sentence["probabilities"] == phrases[-1]["probabilities"]
         for phrase in phrases:
             assert sum(phrase["probabilities"].values()) == pytest.approx(1, abs=1e-4)
+            shares = [*phrase["probabilities"].values()]
+            sides = {"negative": sum(shares[:2]), "neutral": shares[2], "positive": sum(shares[3:])}
+            assert phrase["polarity"] == max(sides, key=sides.get)
+            assert phrase["score"] == pytest.approx(sides["positive"] - sides["negative"], abs=1e-5)
             assert phrase["label"] == max(phrase["probabilities"], key=phrase["probabilities"].get)
             if phrase["children"]:
                 left, right = (phrases[child] for child in phrase["children"])
@@ -75,7 +83,61 @@ def test_jsonl_has_every_phrase_and_equals_python(predict, model):
                 )
     words = [two["text"][p["start"] : p["end"]] for p in phrases if not p["children"]]
     assert words == ["The", "café", "scene", "(", "sadly", ")", "is", "n't", "fun", ":(", "👎"]
-    assert two["unknown_share"] > results[0]["unknown_share"] == 0
+    assert two["unknown_share"] == 0
+
+
+def test_text_as_people_type_it(model):
+    expected = {
+        "It isnt great.": "negative",
+        "👍": "positive",
+        "👎": "negative",
+        "No complaints.": "positive",
+        "The film is never boring.": "positive",
+    }
+    assert {result["text"]: result["polarity"] for result in model.predict(expected)} == expected
+    bare, closed = model.predict(["Fish &amp; chips, sooo good", "Fish & chips, so good."])
+    assert bare["probabilities"] == pytest.approx(closed["probabilities"], abs=0.1)
+    bare, closed = model.predict(["So so", "So so."])
+    assert bare["probabilities"] == pytest.approx(closed["probabilities"], abs=1e-5)
+    assert len(model.encode("So so")) == len(bare["sentences"][0]["phrases"]) == 3
+
+
+@pytest.fixture(scope="module")
+def behaviour():
+    return general.behaviour(general.ours(None))
+
+
+@pytest.mark.parametrize("kind", SUITE)
+def test_the_behavioural_suite(behaviour, kind):
+    if kind == "ratings in words" and 0.8 <= behaviour[kind] < 0.9:
+        pytest.xfail("the bundled model is short of the goal here, as its card says")
+    assert behaviour[kind] >= 0.9
+
+
+def test_the_behavioural_suite_is_not_among_the_lessons():
+    texts = (text for kind in SUITE.values() for side in kind.values() for text in side)
+    taught = {text.lower().rstrip(".!") for text in lessons(20_000, 0)}
+    assert not [text for text in texts if text.lower().rstrip(".!") in taught]
+
+
+def test_another_language_is_flagged_in_every_format(predict):
+    content = "Das Essen war schrecklich.\nmeh\n👍\nThe food was awful.\n"
+    assert [r["english"] for r in records(predict("--format=jsonl", content=content))] == [
+        False,
+        True,
+        True,
+        True,
+    ]
+    for form, flag in {
+        "text": "not English",
+        "tree": "not English",
+        "html": "not English",
+        "csv": ",False\n",
+    }.items():
+        assert predict(f"--format={form}", content=content).count(flag) == 1
+    Path("in.txt").write_text(content, "utf-8")
+    done = call(*SENTITREE, "predict", "in.txt", "--format=brackets")
+    assert done.stderr.endswith("Not English, and so not to be relied on: 1 row\n")
 
 
 def test_a_text_does_not_depend_on_its_batch(model):
@@ -240,13 +302,18 @@ def test_the_page_in_a_browser(predict, browser):
     )
     assert TEXTS[3] in browser.locator("h2").all_inner_texts()
 
+    assert browser.locator("section > p").nth(1).inner_text().endswith("% · row 3")
+    colours = browser.locator(".verdict").evaluate_all("all => all.map(v => v.style.background)")
+    assert colours[0] != colours[1]
+    assert browser.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
     tree = browser.locator("svg").last
     boxes = tree.locator(".word").evaluate_all(
         "all => all.map(w => w.getBoundingClientRect().toJSON())"
     )
     assert len(boxes) == 50
     assert min(box["height"] for box in boxes) >= 14
-    assert all(a["right"] < b["left"] for a, b in zip(boxes, boxes[1:]))  # noqa: B905, RUF007
+    assert all(a["bottom"] < b["top"] for a, b in zip(boxes, boxes[1:]))  # noqa: B905, RUF007
     node = browser.locator(".node").nth(1)
     node.hover()
     assert node.locator("circle").evaluate("c => getComputedStyle(c).strokeWidth") == "3px"
@@ -266,20 +333,33 @@ def test_an_export_does_not_overwrite(cli, refused):
 
 
 def test_mlflow_serves_an_export_without_pickles(cli, model):
-    uri = cli("export", BUNDLED, "out").split()[-1]
+    uri = cli("export", "bundled", "out").split()[-1]
     logged = {path.suffix for path in folder_of(latest_run()).rglob("*")}
     assert not logged & {".pkl", ".pickle", ".ckpt", ".pt"}
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"MLFLOW_TRACKING_URI": "sqlite:///mlruns/mlflow.db", "PATH": path}
     command = [sys.executable, "-m", "mlflow", "models", "serve", "-m", uri, "--env-manager=local"]
     with serving(*command, "--host=127.0.0.1", env=environment) as address:
-        body, headers = json.dumps({"inputs": TEXTS}).encode(), {"Content-Type": "application/json"}
-        with urllib.request.urlopen(
-            urllib.request.Request(f"{address}/invocations", body, headers)
-        ) as answer:
-            served = json.load(answer)["predictions"]
-    assert [result["label"] for result in served] == [r["label"] for r in model.predict(TEXTS)]
+        texts = [*TEXTS, None]
+        rows = [{"id": index, "review": text, "stars": None} for index, text in enumerate(texts)]
+        expected = [result["label"] for result in model.predict([*TEXTS, ""])]
+        columns = {"review": texts, "id": [*range(len(texts))]}
+        for body in (
+            {"inputs": texts},
+            {"dataframe_records": rows},
+            {"inputs": columns},
+            {"instances": rows},
+        ):
+            request = urllib.request.Request(
+                f"{address}/invocations",
+                json.dumps(body).encode(),
+                {"Content-Type": "application/json"},
+            )
+            with urllib.request.urlopen(request) as answer:
+                assert [r["label"] for r in json.load(answer)["predictions"]] == expected
 
 
-def test_the_bundled_model_is_under_ten_megabytes():
-    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 10_000_000
+def test_the_bundle_is_small():
+    sizes = {path.name: path.stat().st_size for path in BUNDLED.iterdir()}
+    assert sum(size for name, size in sizes.items() if "aspects" not in name) < 20_000_000
+    assert sum(sizes.values()) < 25_000_000

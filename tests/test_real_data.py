@@ -1,8 +1,12 @@
-"""The real corpora. SENTITREE_DATA names a folder with sst/, mr/, samples/ and vectors/."""
+"""The real corpora. SENTITREE_DATA holds sst/, mr/, general/, samples/ and vectors/."""
 
+import adapting
+import aspects
+import general
 import pytest
 from runs import latest_run
 
+import sentitree
 from sentitree.data import MR, SST, Custom
 from sentitree.text.vectors import read_vectors
 from sentitree.trees import read_trees, write_tree
@@ -59,6 +63,26 @@ def test_the_bundled_model_on_parsed_sentences(cli, data):
     metrics = latest_run().data.metrics
     assert metrics["test/root_acc"] >= 0.47
     assert metrics["test/binary_root_acc"] >= 0.85
+
+
+def test_the_bundled_model_is_well_ahead_of_vader_on_domains_that_it_has_not_seen(data):
+    sets, ours, theirs = general.read_sets(data), general.ours(None), general.vader(None)
+    for name in ("skytrax", "yelp_labelled"):
+        binary = [float(general.accuracies(s, *sets[name]).split()[0]) for s in (ours, theirs)]
+        assert binary[0] > binary[1] + 5
+
+
+def test_the_bundled_aspects_on_a_domain_that_they_have_not_seen(data):
+    figures = aspects.figures(sentitree.load(), data / "general/aspect_restaurants-dev.tsv.gz")
+    assert figures["polarity"] >= 0.85
+    assert figures["recall"] >= 0.8
+    assert figures["precision"] > 0.5
+
+
+def test_skewed_classes_keep_their_recall(store, data):
+    figures = adapting.skewed(data, general.read_sets(data))
+    assert figures["complaints after"] >= 0.85
+    assert figures["praise after"] >= 0.9
 
 
 def test_custom_learns_restaurant_reviews(cli, data):

@@ -193,7 +193,7 @@ def test_options_that_were_ignored_now_act(cli, caplog):
         ("demo --data.unlabelled reviews.csv", "only an autoencoder"),
         ("demo --then_test false --analyses+=Cuts", "they follow a test"),
         ("custom --data.path reviews.csv --data.subset a", "--data.dataset"),
-        ("custom --data.path reviews.csv --model.leaves.dim 200", "only 110 wide"),
+        ("custom --data.path reviews.csv --model.leaves.dim 300", "only 256 wide"),
         ("custom --data.path sst --data.text_column a", "does not apply to trees"),
         ("custom --data.path sst --data.test_fraction 0.5", "no test split is drawn"),
     ],
