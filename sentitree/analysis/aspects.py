@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import torch
@@ -26,7 +27,8 @@ def runs(values: Iterable[int]) -> list[Span]:
     spans, start = [], 0
     for value, members in groupby(values):
         end = start + len([*members])
-        spans += [(start, end)] * bool(value)
+        if value:
+            spans.append((start, end))
         start = end
     return spans
 
@@ -39,9 +41,12 @@ def found(scored: ScoredTree) -> list[Span]:
 def feeling(scored: ScoredTree, span: Span) -> NDArray[np.float32]:
     """`[3]`, negative, neutral and positive: the mean over the nodes within the span, if it names a
     thing."""
-    starts, ends = scored.tree.spans.T
-    within = scored.probabilities[(starts >= span[0]) & (ends <= span[1]), NO_ASPECT + 1 :] + 1e-12
-    return (within / within.sum(1, keepdims=True)).mean(0)
+    nodes: Any = slice(*span)
+    if span[1] - span[0] > 1:  # most things are one word, and then no phrase lies within
+        starts, ends = scored.tree.spans.T
+        nodes = (starts >= span[0]) & (ends <= span[1])
+    within = scored.probabilities[nodes, NO_ASPECT + 1 :] + 1e-12
+    return (within / within.sum(1, keepdims=True)).sum(0) / len(within)
 
 
 # Each measure as the counts that it divides.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sentitree.analysis.aspects import Span, feeling, found
 from sentitree.analysis.scored import ScoredTree
-from sentitree.inference.prediction import Offsets, leanings
+from sentitree.inference.prediction import DECIMALS, Offsets
 from sentitree.labels import THREE_CLASSES
 
 
@@ -17,10 +17,13 @@ class Tagged(NamedTuple):
     offsets: Offsets
 
     def aspect(self, span: Span) -> dict[str, Any]:
-        leaning = leanings(feeling(self.scored, span)[None], THREE_CLASSES)
-        assert leaning is not None
+        sides = feeling(self.scored, span).tolist()
+        polarity, score = (
+            THREE_CLASSES[sides.index(max(sides))],
+            round(sides[2] - sides[0], DECIMALS),
+        )
         start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
-        return {"start": start, "end": end, "polarity": leaning[0][0], "score": leaning[1][0]}
+        return {"start": start, "end": end, "polarity": polarity, "score": score}
 
 
 def aspects_in(text: Sequence[Tagged]) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from sentitree.labels import THREE_CLASSES, polarities
 
 Offsets = Sequence[tuple[int, int]]
 
-_DECIMALS = 6
+DECIMALS = 6
 
 
 @cache
@@ -31,7 +31,7 @@ def leanings(
     if (sides := side_matrix(labels)) is None:
         return None
     summed = probabilities @ sides
-    scores = (summed[:, 2] - summed[:, 0]).round(_DECIMALS)
+    scores = (summed[:, 2] - summed[:, 0]).round(DECIMALS)
     return [THREE_CLASSES[side] for side in summed.argmax(1).tolist()], scores.tolist()
 
 
@@ -95,7 +95,7 @@ class Prediction:
         }
 
     def _named(self, probabilities: NDArray[np.float32]) -> list[dict[str, float]]:
-        rows, labels = probabilities.astype(float).round(_DECIMALS).tolist(), self.labels
+        rows, labels = probabilities.astype(float).round(DECIMALS).tolist(), self.labels
         return [dict(zip(labels, row)) for row in rows]  # noqa: B905 (a keyword slows the call)
 
     def _sentence(self, scored: ScoredTree, offsets: Offsets) -> dict[str, Any]:
