@@ -145,12 +145,11 @@ class TreeNetwork(Network):
     def classify(self, vectors: Tensor) -> Tensor:
         """`[nodes, classes]`."""
         logits: Tensor = self.classifier(self.dropout(vectors))
-        return logits
+        return logits if self.training or self.temperature == 1 else logits / self.temperature
 
     def forward(self, batch: TreeBatch) -> Scores:
         batch, vectors = self.encode(batch)
-        logits = self.classify(vectors)
-        return Scores(batch, vectors, logits if self.training else logits / self.temperature)
+        return Scores(batch, vectors, self.classify(vectors))
 
 
 def vectors_of(network: TreeNetwork, states: Tensor, facts: Tensor) -> Tensor:
