@@ -19,19 +19,22 @@ def _listed(values: Any) -> list[Any]:
     ]
 
 
+def _as_frame(given: Any) -> pd.DataFrame:
+    """From a text, a list of them, or rows with a column of them."""
+    if isinstance(given, dict):
+        return pd.DataFrame({name: _listed(values) for name, values in given.items()})
+    return given if isinstance(given, pd.DataFrame) else pd.DataFrame(_listed(given))
+
+
 class ServedModel(PythonModel):
     def load_context(self, context: PythonModelContext) -> None:
         for module in context.model_config["trusted"]:
             importlib.import_module(module)
         self._predictor = Predictor.load(context.artifacts["export"])
 
-    def predict(self, context: Any, model_input: Any, params: Any = None) -> Any:
-        """`model_input` is a text, a list of them, or rows with a column of them."""
-        if isinstance(model_input, dict):
-            model_input = {name: _listed(values) for name, values in model_input.items()}
-        elif not isinstance(model_input, pd.DataFrame):
-            model_input = _listed(model_input)
-        return self._predictor.predict(texts_of(pd.DataFrame(model_input)))
+    def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> Any:
+        """MLflow neither checks nor warns of this annotation, and passes on whatever was sent."""
+        return self._predictor.predict(texts_of(_as_frame(model_input)))
 
 
 set_model(ServedModel())
