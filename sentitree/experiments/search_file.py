@@ -1,7 +1,7 @@
 """A search file: which flags to try, and over which values."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +86,11 @@ class Search:
             raise SentitreeError(f"--{flag} is set by the search, for each trial")
         for flag, space in spec.search.items():
             if isinstance(space, dict):
-                spec.search[flag] = read_as(Range, f"{path}: {flag}", space)
+                # As they were written: `typing` may reorder a union, and make 16 into 16.0.
+                numbers: dict[str, Any] = {
+                    key: value for key, value in space.items() if type(value) is int
+                }
+                spec.search[flag] = replace(read_as(Range, f"{path}: {flag}", space), **numbers)
                 if fault := spec.search[flag].fault():
                     raise SentitreeError(f"{path}: {flag}: {fault}")
             elif not (isinstance(space, list) and space):
