@@ -134,6 +134,12 @@ def test_a_model_learns_a_users_own_spans_and_is_exported(cli, refused):
     cli("test", "--ckpt_path", run.info.run_id)
     assert latest_run().data.metrics["test/aspect_f1"] == run.data.metrics["test/aspect_f1"]
 
+    Path("other.csv").write_text(
+        f"text,term,label\n{TEXT},battery,positive\n{TEXT},screen,negative"
+    )
+    cli("test", "--ckpt_path", run.info.run_id, "--data.path=other.csv")
+    assert latest_run().data.metrics["test/polarity_acc"] == 1
+
     cli("export", "bundled", "out", "--aspect-model", run.info.run_id, "--no-mlflow")
     assert Path("out/aspects.safetensors").stat().st_size < 4_000_000  # its leaves are the model's
     direct = sentitree.load(aspects=run.info.run_id).predict(TEXT, aspects=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sentitree.cli.request import Request, absolute
 from sentitree.cli.vetting import vetted
-from sentitree.data import Corpus, Custom, mr
+from sentitree.data import Corpus, Custom, Spans, mr
 from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
 from sentitree.experiments.configs import flatten
@@ -85,14 +85,14 @@ class Stored:
     def restore(self, task: Task, corpus: Corpus, command: str) -> None:
         """Give the task the stored network, and decide how much of the corpus is new to it."""
         network = task.network = load_network(self.path)
-        if isinstance(corpus, Custom):
+        if isinstance(corpus, Custom | Spans):
             corpus.tokenisation = network.tokenisation
         if corpus.fingerprint == self.manifest.get("fingerprint"):
             if not network.seen:  # format 1 knows its rows only by their fingerprint
                 corpus.remember(network, corpus.as_read)
         elif command == "fit":
             raise SentitreeError(f"this is not the data that {self.path} was trained on")
-        elif isinstance(corpus, Custom):
+        elif isinstance(corpus, Custom | Spans):
             corpus.hold_nothing_back(SPLIT_OF_STAGE[command])
             if not network.seen and network.labels:
                 log.warning("%s has no record of the rows that it trained on", self.path)
@@ -120,7 +120,7 @@ def _data_for(stored: dict[str, Any] | None, path: str | list[str] | None) -> di
         return stored or {"class_path": "sentitree.data.SST"}
     options = (stored or {}).get("init_args", {})
     kind = (stored or {}).get("class_path", "").rpartition(".")[2]
-    wanted = "MR" if mr.find_files(path) else "Custom"
+    wanted = "Spans" if kind == "Spans" else "MR" if mr.find_files(path) else "Custom"
     same_place = options.get("path") == absolute(path)
     if stored and (same_place or kind == wanted == "MR"):
         return stored

@@ -93,10 +93,7 @@ class Custom(Corpus):
 
     def hold_nothing_back(self, split: str) -> None:
         """For scoring a model that has never seen this data: without such a split, use it all."""
-        own, self.are_corrections = self._own_splits, False
-        everything = own.train + own.dev + own.test
-        parts: dict[str, Any] = {"train": [], "dev": [], "test": [], split: everything}
-        self.source = own if own[split] else replace(own, **parts)
+        self.source, self.are_corrections = self._own_splits.all_in(split), False
 
     @cached_property
     def _own_splits(self) -> Splits:

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -54,12 +55,19 @@ class Spans(Corpus):
         self.swaps, self.lessons = swaps, lessons
 
     def read(self) -> Splits:
+        return completed(self._own_splits, *self.fractions, self.split_seed)
+
+    def hold_nothing_back(self, split: str) -> None:
+        """For scoring a model that has never seen this data: without such a split, use it all."""
+        self.source = self._own_splits.all_in(split)
+
+    @cached_property
+    def _own_splits(self) -> Splits:
         if self.path is None:
             raise SentitreeError("name the file of spans with --data.path")
         texts = read_spans(open_splits(self.path, self.layout), self.layout)
         train, dev, test = (self._trees(texts.get(name, {})) for name in NAMES)
-        own = Splits(train, dev, test, ASPECT_CLASSES, False, self.tokenisation)
-        return completed(own, *self.fractions, self.split_seed)
+        return Splits(train, dev, test, ASPECT_CLASSES, False, self.tokenisation)
 
     def examples(self) -> Splits:
         draw, train = random.Random(0), self.source.train

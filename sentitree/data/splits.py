@@ -84,6 +84,12 @@ class Splits:
         names, own = list(map(spelled_out, labels)), list(map(spelled_out, self.labels))
         return self.relabelled([*map(names.index, own)], labels) if {*own} <= {*names} else self
 
+    def all_in(self, split: str) -> "Splits":
+        """As they are if they have that split, and otherwise with every tree in it."""
+        parts: dict[str, Any] = {name: [] for name in NAMES}
+        parts[split] = self.train + self.dev + self.test
+        return self if self[split] else replace(self, **parts)
+
     def reunited(self) -> "Splits":
         """With all copies of a text in the split that was drawn for one of them."""
         keys = {name: text_keys(self[name]).tolist() for name in self.drawn}
