@@ -3,15 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from sentitree.experiments.headlines import ACCURACIES, SPLITS
 from sentitree.experiments.training import Result
 from sentitree.places import printable_uri, uses_local_store
 from sentitree.render.palette import printable
 
-_SPLITS = {"best_val": "dev", "val": "dev", "test": "test"}
-_MEASURES = {
-    "root_acc": "root",
-    "node_acc": "all nodes",
-    "binary_root_acc": "binary root",
+_MEASURES = ACCURACIES | {
     "bracket_f1": "bracket F1",
     "aspect_precision": "precision",
     "aspect_recall": "recall",
@@ -25,7 +22,7 @@ def print_summary(
 ) -> None:
     metrics, checkpoint, run_id = result
     print(f"{printable(name)}: done in {seconds:.0f} s")
-    for prefix, split in _SPLITS.items():
+    for prefix, split in SPLITS.items():
         for heading, line in _lines(metrics, prefix, split, labels):
             print(f"  {heading:<10}  {line}")
     if checkpoint is not None:

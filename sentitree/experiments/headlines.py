@@ -9,11 +9,9 @@ from sentitree.render.tables import Table
 _SHARE = re.compile(
     r"_(acc|f1|covered|cumulative|flips|word|low|high)$|/score$|/recall/|^(cut|probe|shape|bracket_f1)"
 )
-_SPLITS = {"best_val": "dev", "val": "dev", "test": "test"}
-_MEASURES = {
-    "root_acc": "root",
-    "node_acc": "all nodes",
-    "binary_root_acc": "binary root",
+SPLITS = {"best_val": "dev", "val": "dev", "test": "test"}
+ACCURACIES = {"root_acc": "root", "node_acc": "all nodes", "binary_root_acc": "binary root"}
+_MEASURES = ACCURACIES | {
     "macro_f1": "macro F1",
     "majority_acc": "majority baseline",
     "bracket_f1": "bracket F1",
@@ -45,10 +43,10 @@ def headline_table(metrics: Mapping[str, float]) -> Table:
     def shown(name: str) -> str:
         return cell(name, [metrics[name]] if name in metrics else [])
 
-    splits = [s for s in _SPLITS if any(f"{s}/{measure}" in metrics for measure in _MEASURES)]
+    splits = [s for s in SPLITS if any(f"{s}/{measure}" in metrics for measure in _MEASURES)]
     measures = [m for m in _MEASURES if any(f"{split}/{m}" in metrics for split in splits)]
     rows = [
-        [_SPLITS[split]] + [shown(f"{split}/{measure}") for measure in measures] for split in splits
+        [SPLITS[split]] + [shown(f"{split}/{measure}") for measure in measures] for split in splits
     ]
     notes = [f"Dev chose epoch {metrics['best_epoch']:.0f}."] if "best_epoch" in metrics else []
     if "test/rows" in metrics:
