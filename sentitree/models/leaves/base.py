@@ -52,6 +52,10 @@ class Leaves(Component):
         """Make parameters of the right shapes, for saved weights to be loaded into."""
         raise NotImplementedError
 
+    def lengths(self, sentences: Sentences) -> list[int]:
+        """In the units that these leaves pad."""
+        return [len(words) for words in sentences]
+
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
         """Vectors `[distinct, dim]` and each leaf's row, or `[leaves, dim]` and None."""
         raise NotImplementedError

@@ -3,6 +3,8 @@
 import json
 import re
 from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import accumulate
 from typing import Any
 
@@ -13,12 +15,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from sentitree.models.dropout import Dropout
 from sentitree.models.leaves.base import Leaves, Sentences
+from sentitree.models.leaves.lower_layers import LowerLayers, Window, layers_of
 from sentitree.models.leaves.tables import WordTable
 from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary, as_written
 from sentitree.trees import TreeBatch
 
 _PIECES_PER_PASS = 4096
+_PADDING_ON_A_CPU = 256  # pieces, which take about as long as starting another pass
 _NAMES_CODE = re.compile("^_|implementation|kernel(?!_size)|auto_map|quantization")
 
 
@@ -33,8 +37,9 @@ class ContextualLeaves(Leaves):
         words: Context-free vectors to set beside each leaf. The treebank's short phrases were
             labelled out of context, so these help there.
         dropout: On the projected vectors.
-        encoder_dropout: Whether the encoder's own dropout is on in training.
+        encoder_dropout: Whether the encoder's own dropout is on in the layers that are tuned.
         frozen_layers: The encoder's word pieces and this many of its lowest layers are not tuned.
+            Their outputs are computed once for each training sentence.
     """
 
     def __init__(
@@ -94,25 +99,29 @@ class ContextualLeaves(Leaves):
             lowest = "embeddings" in name if layer is None else layer < self.frozen_layers
             parameter.requires_grad_(not lowest)
         encoder.set_attn_implementation("eager")  # the fused kernels only pay on long inputs
-        self.encoder = encoder
+        self.encoder, self._lower = encoder, LowerLayers(encoder, self.frozen_layers)
         self.projection = nn.Linear(encoder.config.hidden_size, self.assets["projection"])
         self.tokeniser = Tokenizer.from_str(self.assets["tokeniser"])
         self.tokeniser.no_padding()
         self.tokeniser.enable_truncation(self.assets["window"])  # the rest is kept as `overflowing`
 
+    def lengths(self, sentences: Sentences) -> list[int]:
+        return [sum(len(pieces) for pieces, _ in self._windows(words)) for words in sentences]
+
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
-        self.encoder.train(self.training and self.encoder_dropout)
+        self.encoder.eval()
+        if self.training and self.encoder_dropout:
+            frozen = len(self._lower)
+            for module in layers_of(self.encoder)[frozen:] if frozen else [self.encoder]:
+                module.train()
         device = batch.words.device
         # The last row collects padding and special pieces, which belong to no word.
         sums = torch.zeros(batch.num_leaves + 1, self.projection.in_features, device=device)
         counts = sums.new_zeros(len(sums))
         for windows in self._passes(batch):
             pieces, owners = zip(*windows, strict=True)
-            padding = self.encoder.config.pad_token_id or 0
-            ids = pad_sequence(list(pieces), True, padding).to(device)
-            mask = pad_sequence([torch.ones_like(window) for window in pieces], True).to(device)
-            leaves = pad_sequence(list(owners), True, batch.num_leaves).flatten().to(device)
-            states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+            leaves = _padded(owners, batch.num_leaves).flatten().to(device)
+            states = self._encode(pieces, device)
             sums = sums.index_add(0, leaves, states.flatten(0, 1).to(sums.dtype))
             counts.index_add_(0, leaves, counts.new_ones(len(leaves)))
         vectors = self.dropout(self.projection((sums / counts.clamp(min=1)[:, None])[:-1]))
@@ -121,25 +130,43 @@ class ContextualLeaves(Leaves):
             vectors = torch.cat([vectors, own if rows is None else own.index_select(0, rows)], 1)
         return vectors, None
 
-    def _passes(self, batch: TreeBatch) -> list[list[tuple[Tensor, Tensor]]]:
+    def _encode(self, windows: Sequence[Window], device: torch.device) -> Tensor:
+        """`[windows, longest, hidden]`."""
+        ids = _padded(windows, self.encoder.config.pad_token_id or 0).to(device)
+        mask = _padded([[1] * len(window) for window in windows], 0).to(device)
+        with self._lower.once(windows, device) if self.training else nullcontext():
+            states: Tensor = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        return states
+
+    def _windows(self, sentence: Sequence[str]) -> Iterator[tuple[Window, list[int | None]]]:
+        """Each window's pieces, and the word that each piece belongs to."""
+        words = [as_written(word) for word in sentence]
+        starts = list(accumulate((len(word) + 1 for word in words[:-1]), initial=0))
+        encoding = self.tokeniser.encode(" ".join(words))
+        for part in (encoding, *encoding.overflowing):
+            ends = zip(part.offsets, part.special_tokens_mask, strict=True)
+            owners = [None if odd else bisect_right(starts, end) - 1 for (_, end), odd in ends]
+            yield tuple(part.ids), owners
+
+    def _passes(self, batch: TreeBatch) -> list[list[tuple[Window, list[int]]]]:
         """Windows, as their pieces and the leaf that owns each, in groups of like length."""
-        windows, first_leaf = [], 0
-        for sentence in batch.sentences:
-            words = [as_written(word) for word in sentence]
-            starts = list(accumulate((len(word) + 1 for word in words[:-1]), initial=0))
-            encoding = self.tokeniser.encode(" ".join(words))
-            for part in (encoding, *encoding.overflowing):
-                owners = [
-                    batch.num_leaves if special else first_leaf + bisect_right(starts, end) - 1
-                    for (_, end), special in zip(
-                        part.offsets, part.special_tokens_mask, strict=True
-                    )
-                ]
-                windows.append((torch.tensor(part.ids), torch.tensor(owners)))
-            first_leaf += len(words)
-        passes: list[list[tuple[Tensor, Tensor]]] = [[]]
+        firsts = accumulate(map(len, batch.sentences), initial=0)
+        windows = [
+            (pieces, [batch.num_leaves if word is None else first + word for word in owners])
+            for sentence, first in zip(batch.sentences, firsts, strict=False)
+            for pieces, owners in self._windows(sentence)
+        ]
+        most_padding = _PADDING_ON_A_CPU if batch.words.is_cpu else _PIECES_PER_PASS
+        passes: list[list[tuple[Window, list[int]]]] = [[]]
+        pieces = 0
         for window in sorted(windows, key=lambda window: len(window[0])):
-            if passes[-1] and len(window[0]) * (len(passes[-1]) + 1) > _PIECES_PER_PASS:
+            pieces, padded = pieces + len(window[0]), len(window[0]) * (len(passes[-1]) + 1)
+            if passes[-1] and (padded > _PIECES_PER_PASS or padded - pieces > most_padding):
                 passes.append([])
+                pieces = len(window[0])
             passes[-1].append(window)
         return passes
+
+
+def _padded(rows: Sequence[Sequence[int]], padding: int) -> Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], True, padding)
