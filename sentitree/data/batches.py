@@ -1,6 +1,6 @@
 """Batches for one device among several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -26,7 +26,7 @@ class Batches:
 
     Args:
         seed: Shuffles anew for each epoch. None keeps the order.
-        by_length: Puts sentences of like length together, for models that pad.
+        by_length: Measures sentences, so that those of like length go together.
     """
 
     batch_sampler = None  # Lightning reads this from anything that has a `sampler`
@@ -37,7 +37,7 @@ class Batches:
         vocabulary: Vocabulary,
         batch_size: int,
         seed: int | None = None,
-        by_length: bool = False,
+        by_length: Callable[[Sequence[Sequence[str]]], list[int]] | None = None,
         rank: int = 0,
         world_size: int = 1,
     ) -> None:
@@ -45,11 +45,12 @@ class Batches:
         trees, self._rates = draws.trees, draws.rates
         self._answers = np.concatenate(draws.answers) if draws.answers else None
         self.epoch_size = max(round(draws.rates.sum()), min(len(trees), 1))
-        self.trees, self.batch_size, self.seed, self.by_length = trees, batch_size, seed, by_length
+        self.trees, self.batch_size, self.seed = trees, batch_size, seed
         self.rank, self.world_size = rank, world_size
         self.epoch = 0
         self._lengths = np.array([len(tree.words) for tree in trees], dtype=np.int64)
         self._sentences = [tree.words for tree in trees]
+        self._sizes = None if by_length is None else np.array(by_length(self._sentences))
         self._parts = {index: tree.parts for index, tree in enumerate(trees) if tree.parts}
         # End to end, since gathering rows is faster than joining many small arrays.
         self._words = vocabulary.encode(self._sentences)
@@ -110,11 +111,11 @@ class Batches:
         random = np.random.default_rng([self.seed or 0, self.epoch])
         if self.seed is not None:
             random.shuffle(order)
-        if self.by_length:
+        if self._sizes is not None:
             size = len(order) if self.seed is None else _BATCHES_PER_BUCKET * self.batch_size
-            order = order[np.lexsort((self._lengths[order], np.arange(len(order)) // size))]
+            order = order[np.lexsort((self._sizes[order], np.arange(len(order)) // size))]
         batches = [order[i : i + self.batch_size] for i in range(0, len(order), self.batch_size)]
-        if self.by_length and self.seed is not None:
+        if self._sizes is not None and self.seed is not None:
             random.shuffle(batches)
         return batches
 

@@ -276,7 +276,8 @@ class Corpus(LightningDataModule):
     def _share(self, trees: list[Tree] | Draws, size: int, seed: int | None = None) -> Batches:
         assert self.trainer is not None
         devices = self.trainer.global_rank, self.trainer.world_size
-        return Batches(trees, self._network.vocabulary, size, seed, self.by_length, *devices)
+        by_length = self._network.leaves.lengths if self.by_length else None
+        return Batches(trees, self._network.vocabulary, size, seed, by_length, *devices)
 
     def _unlabelled_trees(self, splits: Splits) -> list[Tree]:
         assert self.unlabelled is not None
