@@ -8,7 +8,7 @@ import pytest
 import torch
 from corpora import treebank
 from forests import LABELS
-from runs import latest_run
+from runs import folder_of, latest_run
 
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
@@ -67,6 +67,27 @@ def test_every_word_is_spelled_from_its_pieces(encoder, tmp_path):
         total = network.leaves.pieces[tokeniser.encode(word.lower(), add_special_tokens=False)]
         expected = 0.6 * torch.nn.functional.normalize(total.sum(0), dim=0)
         torch.testing.assert_close(vector, expected + (word in ("abc", "Good")))
+
+
+def test_a_rare_word_is_spelled_in_training_too(encoder):
+    network = TreeNetwork(VecAvgCell(4), PieceTable(encoder, min_count=2))
+    network.initialise([["good", "good", "abc"]], LABELS)
+    assert network.vocabulary.words == ["good"]
+    batch = network.collate(shaped_trees([["abc", "good", "abd"]], "left"))
+    torch.testing.assert_close(*(network.train(mode).leaf_states(batch) for mode in (True, False)))
+
+
+def test_the_best_checkpoint_holds_pieces_compactly_and_the_last_exactly(encoder, cli):
+    flags = [f"--model.leaves.name={encoder}", "--trainer.max_epochs=1", "--analyses=[]"]
+    cli("fit", "--config=sst_treelstm", f"--data.path={treebank()}", *flags)
+    best, last = (folder_of(latest_run()) / f"{name}.ckpt" for name in ("best", "last"))
+    for path, offsets in ((best, torch.float16), (last, torch.float32)):
+        weights = saved.read_checkpoint(path)["state_dict"].items()
+        tables = {k.split(".")[-1]: v.dtype for k, v in weights if ".leaves." in k and len(v)}
+        assert tables == {"pieces": torch.int8, "table": offsets}
+    ours, exact = (saved.load_network(path).word_vectors().values for path in (best, last))
+    torch.testing.assert_close(ours, exact, atol=1e-3, rtol=0)
+    cli("fit", f"--ckpt_path={last}", "--trainer.max_epochs=2")
 
 
 def test_pieces_start_from_another_models_words(encoder):

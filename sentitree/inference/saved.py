@@ -180,7 +180,8 @@ def _narrowed(weights: Mapping[str, Tensor], bits: int) -> dict[str, Tensor]:
     """At 8 bits, a large table becomes integers with a scale for each row. The rest has 16."""
     stored = {}
     for name, weight in weights.items():
-        if bits == 8 and weight.ndim == 2 and weight.numel() >= _LARGE_TABLE:
+        is_large = weight.ndim == 2 and weight.numel() >= _LARGE_TABLE
+        if bits == 8 and is_large and weight.is_floating_point():
             scale = stored[name + _SCALE] = weight.abs().amax(1, keepdim=True).clamp(1e-12) / 127
             weight = (weight / scale).round().to(torch.int8)
         stored[name] = weight.half() if bits < 32 and weight.is_floating_point() else weight

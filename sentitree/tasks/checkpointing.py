@@ -8,7 +8,7 @@ from typing import Any, Self
 from lightning.pytorch import LightningModule
 
 from sentitree.inference import saved
-from sentitree.models import Network
+from sentitree.models import Network, PieceTable
 from sentitree.models.description import rebuild
 from sentitree.tasks.optimisers import rebuild_optimizer
 
@@ -26,6 +26,10 @@ class SelfContained(LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint[saved.KEY] = self.provenance | saved.manifest(self.network)
+        if "optimizer_states" not in checkpoint:  # only a resumed fit needs every bit of an offset
+            weights = checkpoint["state_dict"]
+            for name in (n for n, part in self.named_modules() if isinstance(part, PieceTable)):
+                weights[f"{name}.table"] = weights[f"{name}.table"].half()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """The checkpoint owns the vocabulary and labels, whatever data is at hand."""

@@ -15,6 +15,8 @@ from sentitree.text.vectors import GLOVE_SCALE, WordVectors
 from sentitree.text.vocabulary import UNKNOWN, Vocabulary, as_written
 from sentitree.trees import TreeBatch
 
+_ROUNDED = "rounded"  # an asset: the pieces are whole numbers that fit in 8 bits
+
 
 def piece_tokeniser(stored: str) -> Tokenizer:
     tokeniser = Tokenizer.from_str(stored)
@@ -52,6 +54,7 @@ class PieceTable(OffsetTable):
     """A word is the sum of its pieces' input embeddings, at a fixed length, plus a learned offset.
 
     No word lacks a vector. The encoder is never run, and a saved model does not need it.
+    It stores the pieces at 8 bits, and spells its words from them again as it is loaded.
 
     Args:
         name: An encoder on the hub, or a folder. Its weights must be safetensors.
@@ -60,6 +63,7 @@ class PieceTable(OffsetTable):
         dropout: On the vectors' components.
         word_dropout: With value a, a word seen c times loses its offset with chance a / (a + c).
         lowercase: Whether to ignore letter case.
+        min_count: Rarer training words get no offset.
     """
 
     def __init__(
@@ -70,24 +74,27 @@ class PieceTable(OffsetTable):
         dropout: float = 0.0,
         word_dropout: float = 0.0,
         lowercase: bool = True,
+        min_count: int = 1,
     ) -> None:
-        super().__init__(
-            dim, dropout=dropout, word_dropout=word_dropout, init_std=0.0, lowercase=lowercase
-        )
-        self.name, self.whiten = name, whiten
+        super().__init__(dim, dropout=dropout, word_dropout=word_dropout, init_std=0.0)
+        self.name, self.whiten, self.lowercase, self.min_count = name, whiten, lowercase, min_count
+        self.register_state_dict_post_hook(PieceTable._store_compactly)
+        self.register_load_state_dict_pre_hook(PieceTable._spell_again)
 
     def initialise(
         self, sentences: Sentences, dim: int, vectors: WordVectors | None = None
     ) -> Vocabulary:
-        vocabulary = Vocabulary.count(sentences, self.lowercase)
+        vocabulary = Vocabulary.count(sentences, self.lowercase, self.min_count)
         tokeniser, pieces = piece_vectors(
             self.name, vocabulary.words, self.wanted_dim, self.whiten or 0.0
         )
         count, width = pieces.shape
-        self.allocate(vocabulary, {"dim": width, "pieces": count, "tokeniser": tokeniser})
-        self.pieces.data = pieces
+        assets = {"dim": width, "pieces": count, "tokeniser": tokeniser, _ROUNDED: True}
+        self.allocate(vocabulary, assets)
+        # No scale is kept, since each word is brought to one length.
+        self.pieces.data = pieces.mul_(127 / pieces.abs().max()).round_()
         self.table.data.zero_()
-        self.fixed.data = self._spelled(["", *vocabulary.words])
+        self.fixed.data = self._spelled(["", *vocabulary.words], self.pieces)
         if vectors is not None and vectors.values.shape[1] == self.dim:
             rows = torch.from_numpy(vocabulary.encode([vectors.words]))
             known = rows != UNKNOWN
@@ -98,25 +105,34 @@ class PieceTable(OffsetTable):
     def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
         super().allocate(vocabulary, assets)
         self.pieces = frozen(torch.empty(assets["pieces"], self.dim))
-        self._normalise = vocabulary.normalise
+        self._vocabulary = vocabulary
         self._tokeniser = piece_tokeniser(assets["tokeniser"])
 
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
         vectors, rows = super().forward(batch)
         assert rows is not None
-        if self.training:  # every training word is in the vocabulary
+        if self.training and self.min_count == 1:  # every training word is in the vocabulary
             return vectors, rows
         unknown = (batch.words == UNKNOWN).nonzero()[:, 0]
         words = list(chain.from_iterable(batch.sentences))
-        spelled = self._spelled([self._normalise(words[leaf]) for leaf in unknown.tolist()])
+        new = [self._vocabulary.normalise(words[leaf]) for leaf in unknown.tolist()]
         rows[unknown] = len(vectors) + torch.arange(len(unknown), device=rows.device)
-        return torch.cat([vectors, spelled]), rows
+        return torch.cat([vectors, self.dropout(self._spelled(new, self.pieces))]), rows
 
-    def _spelled(self, words: Sequence[str]) -> Tensor:
+    def _spelled(self, words: Sequence[str], pieces: Tensor) -> Tensor:
         """`[words, dim]`."""
         split = _split(self._tokeniser, words)
         ids, ends = (
-            torch.tensor(list(values), dtype=torch.long, device=self.pieces.device)
+            torch.tensor(list(values), dtype=torch.long, device=pieces.device)
             for values in (chain.from_iterable(split), accumulate(map(len, split), initial=0))
         )
-        return unit_sums(self.pieces, ids, ends)
+        return unit_sums(pieces, ids, ends)
+
+    def _store_compactly(self, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+        state.pop(f"{prefix}fixed", None)
+        if self.assets.get(_ROUNDED):
+            state[f"{prefix}pieces"] = state[f"{prefix}pieces"].to(torch.int8)
+
+    def _spell_again(self, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+        if (pieces := state.get(f"{prefix}pieces")) is not None:
+            state[f"{prefix}fixed"] = self._spelled(["", *self._vocabulary.words], pieces.float())
