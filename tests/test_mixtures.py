@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from runs import curve, folder_of, latest_run
 
 import sentitree
-from sentitree.data import Splits
+from sentitree.data import Custom, Mixture, Splits
 from sentitree.data.batches import Batches
 from sentitree.data.draws import Draws
 from sentitree.data.noise import mistyped
@@ -195,6 +195,24 @@ def test_a_pupil_learns_phrases_from_its_teacher_which_is_asked_once(cli, refuse
     cli("fit", *flags, "--analyses=[]", "--trainer.max_epochs=1")
     other = f"--data.path={reviews('topics.csv', ('cats', 'dogs'))}"
     assert "do not fold into cats, dogs" in refused("fit", *flags, other)
+
+
+def test_no_unlabelled_sentence_gives_away_the_dev_or_test_data():
+    held = ["It 's a charming , n't quite -LRB- French -RRB- café of a film .", "Warm and witty ."]
+    for name, texts in {
+        "train": ["Plain old words here"],
+        "dev": held[:1],
+        "test": held[1:],
+    }.items():
+        Path("own").mkdir(exist_ok=True)
+        Path("own", f"{name}.tsv").write_text("".join(f"{t}\t{y}\n" for t in texts for y in "01"))
+    copies = ["so, quite (french) CAFE of a film", "warm and witty", "Long, but warm and witty."]
+    others = ["Plain old words here", "Warm and dull", "A charming cafe of a film"]
+    Path("more.txt").write_text("\n".join(copies + others), "utf-8")
+    shop = Custom(path=reviews(), unlabelled="more.txt")
+    mixture = Mixture({"own": Custom(path="own", header=False), "shop": shop})
+    mixture.prepare_for(TreeNetwork(RNNCell(4), PieceBag()))
+    assert [" ".join(tree.words) for tree in shop.splits.train if tree.label < 0] == others
 
 
 def test_a_teachers_answers_are_its_predictions():

@@ -8,7 +8,9 @@ from runs import latest_run
 
 import sentitree
 from sentitree.data import MR, SST, Custom
+from sentitree.data.unlabelled import read_unlabelled
 from sentitree.text.vectors import read_vectors
+from sentitree.text.vocabulary import unescape
 from sentitree.trees import read_trees, write_tree
 
 pytestmark = pytest.mark.real_data
@@ -44,6 +46,18 @@ def test_other_peoples_trees(cli, data, name):
     path = data / "samples" / name
     trees = sum(line.startswith("(") for line in path.read_text("utf-8").splitlines())
     assert len(cli("predict", path).splitlines()) == len(read_trees(path)) == trees
+
+
+def test_mr_as_unlabelled_text_has_none_of_ssts_dev_or_test_sentences(data):
+    def letters(tree):
+        return "".join(filter(str.isalpha, unescape(" ".join(tree.words)).lower()))
+
+    sst, files = SST(path=data / "sst").source, [*map(str, (data / "mr").glob("rt-polarity.*"))]
+    kept = read_unlabelled(files, None, "penn", sst.dev + sst.test)
+    text, whole = "\n".join(map(letters, kept)), {*map(letters, kept)}
+    held = [*map(letters, sst.dev + sst.test)]
+    assert len(kept) > 8000
+    assert [s for s in held if s in whole or (len(s) > 20 and s in text)] == []
 
 
 def test_rn3_learns_sst(cli, data):

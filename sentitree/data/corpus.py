@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import compress
@@ -14,14 +15,12 @@ from lightning.pytorch import LightningDataModule
 from sentitree.data.batches import Batches, WholeEpoch
 from sentitree.data.copies import Keys, packed, text_keys, unpacked
 from sentitree.data.draws import Draws
-from sentitree.data.splits import NAMES, Splits, stand_ins
+from sentitree.data.splits import NAMES, Splits
+from sentitree.data.unlabelled import read_unlabelled
 from sentitree.errors import SentitreeError
 from sentitree.inference.saved import load_parser
 from sentitree.models import Network
-from sentitree.readers.columns import text_column
-from sentitree.readers.formats import open_table
-from sentitree.readers.table import Layout, counted
-from sentitree.text.tokeniser import Tokeniser
+from sentitree.readers.table import counted
 from sentitree.trees import NO_LABEL, Shape, Tree, shaped_trees
 from sentitree.trees.texts import text_trees
 
@@ -58,7 +57,8 @@ class Corpus(LightningDataModule):
             kept, and sentences without one are parsed.
         root_only: Ignore all labels but the roots'.
         parser: A parser's checkpoint or exported folder; the bundled one by default.
-        unlabelled: Files of texts, which are added to the training split without labels.
+        unlabelled: Files of texts, which are added to the training split without labels. Any
+            sentence that repeats a part of the dev or test data is left out.
         encoding: Of the files, if it is not UTF-8, UTF-16 or Windows-1252.
         tokenisation: How raw text is cut into words. `typed` is `penn` for text as people type it.
         train_limit: Train on a seeded sample of at most this many texts.
@@ -159,8 +159,9 @@ class Corpus(LightningDataModule):
     def origin(self) -> str:
         return str(self.path or type(self).__name__)
 
-    def prepare_for(self, network: Network) -> None:
-        """Set `splits` to the trees and labels that suit this network."""
+    def prepare_for(self, network: Network, beside: Iterable["Corpus"] = ()) -> None:
+        """Set `splits` to the trees and labels that suit this network, which is also to be scored
+        on the corpora `beside` this one."""
         splits = self.examples()
         if self.task == "binary":
             splits, before = splits.binary(), splits
@@ -170,7 +171,12 @@ class Corpus(LightningDataModule):
             chosen = np.random.default_rng(0).permutation(len(splits.train)) < self.train_limit
             splits = replace(splits, train=list(compress(splits.train, chosen)))
         if self.unlabelled is not None:
-            splits = replace(splits, train=splits.train + self._unlabelled_trees(splits))
+            # A search takes the test split out of `source`.
+            held = [
+                t for c in (self, *beside) for t in c.source.dev + c.source.test + c.as_read.test
+            ]
+            more = read_unlabelled(self.unlabelled, self.encoding, splits.tokenisation, held)
+            splits = replace(splits, train=splits.train + more)
         if shape := self.shape_for(network):
             splits = splits.mapped(
                 lambda trees: self.on_trees(trees, shape, self.parser_for(network))
@@ -278,18 +284,3 @@ class Corpus(LightningDataModule):
         devices = self.trainer.global_rank, self.trainer.world_size
         by_length = self._network.leaves.lengths if self.by_length else None
         return Batches(trees, self._network.vocabulary, size, seed, by_length, *devices)
-
-    def _unlabelled_trees(self, splits: Splits) -> list[Tree]:
-        assert self.unlabelled is not None
-        tokeniser = Tokeniser(splits.tokenisation)
-        layout = Layout(encoding=self.encoding)
-        sentences = []
-        for path in [self.unlabelled] if isinstance(self.unlabelled, str) else self.unlabelled:
-            table = open_table(path, layout)
-            column = text_column(table, layout)
-            texts = [cells[column] for _, cells, _ in table.rows if cells]
-            if not (found := [words for t in dict.fromkeys(texts) for words in tokeniser.words(t)]):
-                raise SentitreeError(f"{path}: holds no sentences")
-            log.info("Read %s, without labels", table.account(len(texts), text=column))
-            sentences += found
-        return stand_ins([[words] for words in sentences], [NO_LABEL] * len(sentences))

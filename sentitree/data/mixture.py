@@ -1,6 +1,7 @@
 """Several corpora under one classifier."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -81,9 +82,9 @@ class Mixture(Corpus):
         each = [(name, corpus.fingerprint) for name, corpus in self.corpora.items()]
         return hashlib.sha256(repr(each).encode()).hexdigest()[:16]
 
-    def prepare_for(self, network: Network) -> None:
+    def prepare_for(self, network: Network, beside: Iterable[Corpus] = ()) -> None:
         for corpus in self.corpora.values():
-            corpus.prepare_for(network)
+            corpus.prepare_for(network, [c for c in self.corpora.values() if c is not corpus])
         self.splits = self.main.splits
 
     def draws_in(self, classes: tuple[str, ...]) -> Draws:
