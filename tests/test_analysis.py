@@ -1,3 +1,6 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import pytest
 import torch
@@ -110,7 +113,9 @@ def test_no_test_label_reaches_a_feature(kind):
 
     def features(label, is_training):
         batch = network.collate([tree.relabelled(label) for tree in trees])
-        return cuts.split_features(network, [batch], batch.num_trees, is_training, True)[0]
+        with TemporaryDirectory() as scratch:
+            split = cuts.SplitFeatures(network, [batch], Path(scratch, "cuts"), is_training, True)
+            return {k: torch.stack([split.of(k, n) for n in cuts.SIZES]) for k in split.kinds}
 
     for label in range(1, 5):
         torch.testing.assert_close(features(label, False), features(0, False), rtol=0, atol=0)

@@ -3,8 +3,10 @@
 The masks of one kind grow with the size, so they come as `[sizes, nodes]`, smallest first.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -101,38 +103,49 @@ def cut_features(
     return features
 
 
-def split_features(
-    network: TreeNetwork,
-    batches: Iterable[TreeBatch],
-    size: int,
-    is_training: bool,
-    inverted: bool = False,
-) -> tuple[Features, Tensor]:
-    """Features and labels of a whole split, which has `size` trees."""
-    features: Features = {}
-    labels, start = torch.empty(size, dtype=torch.long, device=network.device), 0
-    for batch in (batch.to(network.device) for batch in batches):
-        rows, start = slice(start, start + batch.num_trees), start + batch.num_trees
-        labels[rows] = gold = batch.labels[batch.roots]
-        cuts = cut_features(network, batch, gold if is_training else None, inverted)
-        for name, part in cuts.items():
-            if name not in features:
-                features[name] = part.new_empty(len(SIZES), size, part.shape[2])
-            features[name][:, rows] = part
-    return features, labels
+class SplitFeatures:
+    """Every cut of a whole split. That is some 60 vectors for each tree, so they wait in files in
+    `folder`, and are read a cut at a time.
+
+    Attributes:
+        labels: `[trees]`.
+    """
+
+    def __init__(
+        self,
+        network: TreeNetwork,
+        batches: Iterable[TreeBatch],
+        folder: Path,
+        is_training: bool,
+        inverted: bool = False,
+    ) -> None:
+        folder.mkdir()
+        self._folder, labels = folder, []
+        self.kinds: list[str] = []
+        for batch in (batch.to(network.device) for batch in batches):
+            labels.append(gold := batch.labels[batch.roots])
+            cuts = cut_features(network, batch, gold if is_training else None, inverted)
+            self.kinds = list(cuts)
+            for kind, by_size in cuts.items():
+                for size, features in zip(SIZES, by_size.cpu().numpy(), strict=True):
+                    with (folder / f"{kind}-{size}").open("ab") as stream:
+                        stream.write(features.tobytes())
+        self.labels = torch.cat(labels)
+
+    def of(self, kind: str, size: int) -> Tensor:
+        """`[trees, dim]`."""
+        values = torch.from_numpy(np.fromfile(self._folder / f"{kind}-{size}", np.float32))
+        return values.view(len(self.labels), -1).to(self.labels.device)
 
 
 def cut_accuracies(
-    train: tuple[Features, Tensor], test: tuple[Features, Tensor], labels: Sequence[str], l2: float
+    train: SplitFeatures, test: SplitFeatures, num_classes: int, l2: float
 ) -> dict[str, dict[int, float]]:
     """For each kind and size, the test accuracy of a classifier that is fitted to that cut."""
-    (train_features, train_labels), (test_features, test_labels) = train, test
-    curves: dict[str, dict[int, float]] = {name: {} for name in train_features}
-    for name, curve in curves.items():
-        for size, fitted, tested in zip(
-            SIZES, train_features[name], test_features[name], strict=True
-        ):
-            weight, bias = fit_softmax(fitted, train_labels, len(labels), l2)
-            correct = torch.addmm(bias, tested, weight).argmax(1) == test_labels
-            curve[size] = int(correct.sum()) / int((test_labels >= 0).sum())
-    return curves
+
+    def accuracy(kind: str, size: int) -> float:
+        weight, bias = fit_softmax(train.of(kind, size), train.labels, num_classes, l2)
+        correct = torch.addmm(bias, test.of(kind, size), weight).argmax(1) == test.labels
+        return int(correct.sum()) / int((test.labels >= 0).sum())
+
+    return {kind: {size: accuracy(kind, size) for size in SIZES} for kind in train.kinds}

@@ -1,6 +1,9 @@
 """Level cuts, subtrees and windows."""
 
-from sentitree.analysis.cuts import SIZE_NAMES, UNCUT, cut_accuracies, split_features
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sentitree.analysis.cuts import SIZE_NAMES, UNCUT, SplitFeatures, cut_accuracies
 from sentitree.callbacks.analysis import Analysis, unless_own_labels, unless_roots
 from sentitree.models import RecursiveAutoencoder
 from sentitree.render import figures
@@ -31,12 +34,19 @@ class Cuts(Analysis):
             run.log_curves({"cut/train_extract": {network.max_level or UNCUT: accuracy}})
             if network.max_level is not None:
                 return  # it has not learned the levels that the other cuts would compare
-        with task.trainer.precision_plugin.forward_context():
-            train, test = (
-                split_features(network, corpus.in_order(trees), len(trees), training, self.inverted)
-                for trees, training in ((splits.train, True), (splits.test, False))
-            )
-        curves = cut_accuracies(train, test, splits.labels, self.l2)
+        with TemporaryDirectory() as scratch:
+            with task.trainer.precision_plugin.forward_context():
+                train, test = (
+                    SplitFeatures(
+                        network,
+                        corpus.in_order(splits[name]),
+                        Path(scratch, name),
+                        name == "train",
+                        self.inverted,
+                    )
+                    for name in ("train", "test")
+                )
+            curves = cut_accuracies(train, test, len(splits.labels), self.l2)
         run.log_curves({f"cut/{name}": curve for name, curve in curves.items()})
         title, x_label = "Test accuracy of simplified trees", "highest level kept, or window size"
         run.log_figure("cuts/cuts", figures.curves_figure(curves, title, x_label, ticks=SIZE_NAMES))
