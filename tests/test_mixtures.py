@@ -197,6 +197,19 @@ def test_a_pupil_learns_phrases_from_its_teacher_which_is_asked_once(cli, refuse
     assert "do not fold into cats, dogs" in refused("fit", *flags, other)
 
 
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.integers(1, 3))
+def test_long_trees_make_short_evaluation_batches(lengths, devices):
+    trees = stand_ins([[[f"w{i}"] * n] for i, n in enumerate(lengths)], [0] * len(lengths))
+    shares = [
+        Batches(trees, Vocabulary([], []), 8, None, None, rank, devices, most_words=40)
+        for rank in range(devices)
+    ]
+    assert {len(list(share)) for share in shares} == {len(shares[0])}
+    batches = [batch.sentences for share in shares for batch in share if batch.weight]
+    assert sorted(s[0] for batch in batches for s in batch) == sorted(t.words[0] for t in trees)
+    assert all(len(batch) <= 8 and sum(map(len, batch[:-1])) < 40 for batch in batches)
+
+
 def test_no_unlabelled_sentence_gives_away_the_dev_or_test_data():
     held = ["It 's a charming , n't quite -LRB- French -RRB- café of a film .", "Warm and witty ."]
     for name, texts in {

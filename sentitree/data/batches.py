@@ -13,7 +13,7 @@ from sentitree.trees import Tree, TreeBatch
 from sentitree.trees.tree import positions_within
 
 _BATCHES_PER_BUCKET = 20
-_TREES_AT_ONCE = 1024
+_WORDS_AT_ONCE = 20_000
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -27,6 +27,7 @@ class Batches:
     Args:
         seed: Shuffles anew for each epoch. None keeps the order.
         by_length: Measures sentences, so that those of like length go together.
+        most_words: For evaluation. A batch ends with the tree that brings it to this many.
     """
 
     batch_sampler = None  # Lightning reads this from anything that has a `sampler`
@@ -40,13 +41,14 @@ class Batches:
         by_length: Callable[[Sequence[Sequence[str]]], list[int]] | None = None,
         rank: int = 0,
         world_size: int = 1,
+        most_words: int | None = None,
     ) -> None:
         draws = trees if isinstance(trees, Draws) else Draws.once(trees)
         trees, self._rates = draws.trees, draws.rates
         self._answers = np.concatenate(draws.answers) if draws.answers else None
         self.epoch_size = max(round(draws.rates.sum()), min(len(trees), 1))
         self.trees, self.batch_size, self.seed = trees, batch_size, seed
-        self.rank, self.world_size = rank, world_size
+        self.rank, self.world_size, self.most_words = rank, world_size, most_words
         self.epoch = 0
         self._lengths = np.array([len(tree.words) for tree in trees], dtype=np.int64)
         self._sentences = [tree.words for tree in trees]
@@ -66,11 +68,14 @@ class Batches:
         self.epoch = epoch
 
     def __len__(self) -> int:
+        if self.most_words:
+            return len(self._global_batches())
         return -(-self.epoch_size // self.batch_size)
 
     def __iter__(self) -> Iterator[TreeBatch]:
         every = self._global_batches()
-        count = max(1, _TREES_AT_ONCE // self.batch_size)
+        mean_length = self._lengths.sum() / max(len(self.trees), 1)
+        count = max(1, int(_WORDS_AT_ONCE / (self.batch_size * max(mean_length, 1))))
         for start in range(0, len(every), count):
             yield from self._batches(every[start : start + count])
 
@@ -115,9 +120,16 @@ class Batches:
             size = len(order) if self.seed is None else _BATCHES_PER_BUCKET * self.batch_size
             order = order[np.lexsort((self._sizes[order], np.arange(len(order)) // size))]
         batches = [order[i : i + self.batch_size] for i in range(0, len(order), self.batch_size)]
+        if self.most_words:
+            batches = [part for batch in batches for part in self._within_limit(batch)]
         if self._sizes is not None and self.seed is not None:
             random.shuffle(batches)
         return batches
+
+    def _within_limit(self, batch: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+        lengths = self._lengths[batch]
+        parts = (lengths.cumsum() - lengths) // self.most_words
+        return np.split(batch, np.flatnonzero(np.diff(parts)) + 1)
 
 
 class WholeEpoch:

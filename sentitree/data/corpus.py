@@ -26,6 +26,7 @@ from sentitree.trees.texts import text_trees
 
 log = logging.getLogger(__name__)
 
+_WORDS_PER_EVALUATION = 25_000
 SPLIT_OF_STAGE = {"fit": "train", "validate": "dev", "test": "test", "predict": "test"}
 
 
@@ -50,7 +51,7 @@ class Corpus(LightningDataModule):
         path: A local file or folder to read instead of the hub; or a pattern, or a list.
         batch_size: Trees in a training step, over all devices together. Under L-BFGS, the size of
             the chunks over which the gradient is summed.
-        eval_batch_size: Trees in an evaluation step.
+        eval_batch_size: Trees in an evaluation step; fewer if they are long.
         by_length: Batch sentences of like length, which saves work for models that pad.
         task: `binary` drops neutral sentences and merges the classes on each side.
         shape: Replace the trees, keeping only root labels. By default a corpus's own trees are
@@ -248,7 +249,9 @@ class Corpus(LightningDataModule):
 
     def in_order(self, trees: list[Tree]) -> Batches:
         """All of the trees, whatever the number of devices."""
-        return Batches(trees, self._network.vocabulary, self.eval_batch_size)
+        return Batches(
+            trees, self._network.vocabulary, self.eval_batch_size, most_words=_WORDS_PER_EVALUATION
+        )
 
     def train_dataloader(self) -> Batches | WholeEpoch:
         assert self.trainer is not None
@@ -266,7 +269,9 @@ class Corpus(LightningDataModule):
     def _for_scoring(self, split: str) -> Batches | list[Batches]:
         self.leave_out_seen(self._network, split)
         each = (corpus.splits[split] for corpus in self.scored(split).values())
-        loaders = [self._share(trees, self.eval_batch_size) for trees in each]
+        loaders = [
+            self._share(trees, self.eval_batch_size, None, _WORDS_PER_EVALUATION) for trees in each
+        ]
         return loaders[0] if len(loaders) == 1 else loaders
 
     def predict_dataloader(self) -> Batches:
@@ -279,8 +284,10 @@ class Corpus(LightningDataModule):
         assert isinstance(network, Network)
         return network
 
-    def _share(self, trees: list[Tree] | Draws, size: int, seed: int | None = None) -> Batches:
+    def _share(
+        self, trees: list[Tree] | Draws, size: int, seed: int | None, most_words: int | None = None
+    ) -> Batches:
         assert self.trainer is not None
         devices = self.trainer.global_rank, self.trainer.world_size
         by_length = self._network.leaves.lengths if self.by_length else None
-        return Batches(trees, self._network.vocabulary, size, seed, by_length, *devices)
+        return Batches(trees, self._network.vocabulary, size, seed, by_length, *devices, most_words)
