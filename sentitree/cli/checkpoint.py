@@ -9,8 +9,9 @@ from typing import Any
 
 from sentitree.cli.request import Request, absolute
 from sentitree.cli.vetting import vetted
-from sentitree.data import Corpus, Custom, Spans, mr
+from sentitree.data import Corpus, mr
 from sentitree.data.corpus import SPLIT_OF_STAGE
+from sentitree.data.own import OwnTables
 from sentitree.errors import SentitreeError
 from sentitree.experiments.configs import flatten
 from sentitree.inference.saved import BUNDLED, KEY, load_network, read_checkpoint, read_manifest
@@ -85,14 +86,14 @@ class Stored:
     def restore(self, task: Task, corpus: Corpus, command: str) -> None:
         """Give the task the stored network, and decide how much of the corpus is new to it."""
         network = task.network = load_network(self.path)
-        if isinstance(corpus, Custom | Spans):
+        if isinstance(corpus, OwnTables):
             corpus.tokenisation = network.tokenisation
         if corpus.fingerprint == self.manifest.get("fingerprint"):
             if not network.seen:  # format 1 knows its rows only by their fingerprint
                 corpus.remember(network, corpus.as_read)
         elif command == "fit":
             raise SentitreeError(f"this is not the data that {self.path} was trained on")
-        elif isinstance(corpus, Custom | Spans):
+        elif isinstance(corpus, OwnTables):
             corpus.hold_nothing_back(SPLIT_OF_STAGE[command])
             if not network.seen and network.labels:
                 log.warning("%s has no record of the rows that it trained on", self.path)

@@ -7,62 +7,35 @@ from typing import Any, Literal
 
 import numpy as np
 
-from sentitree.data.corpus import Corpus, reshaped
+from sentitree.data.corpus import reshaped
 from sentitree.data.files import open_splits
 from sentitree.data.lessons import opinions
-from sentitree.data.splits import NAMES, Splits, completed, stand_ins
+from sentitree.data.own import OwnTables
+from sentitree.data.splits import NAMES, Splits, stand_ins
 from sentitree.data.word_lists import choices
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES, NO_ASPECT
 from sentitree.readers.spans import Span, Texts, read_spans
-from sentitree.readers.table import Layout
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.trees import Shape, Tree
 
 
-class Spans(Corpus):
+class Spans(OwnTables):
     """From tables with a row for each span: a text, a label, and `start` and `end` or a `term`.
 
     Args:
-        text_column: By name, or by position from 1. Found without help where that is unambiguous.
-        label_column: Likewise.
-        test_fraction: The share that becomes the test split, if there is none.
-        dev_fraction: The share of the rest that becomes the dev split, if there is none.
-        split_seed: Draws those splits.
         swaps: How many copies of each training sentence name other things in place of its own.
         lessons: How many generated, model-labelled texts about many kinds of thing are added.
     """
 
-    def __init__(
-        self,
-        text_column: str | int | None = None,
-        label_column: str | int | None = None,
-        test_fraction: float = 0.2,
-        dev_fraction: float = 0.1,
-        split_seed: int = 0,
-        swaps: int = 0,
-        lessons: int = 0,
-        **kwargs: Any,
-    ) -> None:
+    def __init__(self, swaps: int = 0, lessons: int = 0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        if not (0 <= test_fraction < 1 and 0 <= dev_fraction < 1):
-            raise ValueError("test_fraction and dev_fraction must be at least 0 and below 1")
         if self.task != "fine" or self.root_only or self.balance or self.unlabelled:
             raise ValueError("task, root_only, balance and unlabelled do not apply to spans")
-        text, label = (None if name is None else str(name) for name in (text_column, label_column))
-        self.layout = Layout(None, text, label, encoding=self.encoding)
-        self.fractions, self.split_seed = (test_fraction, dev_fraction), split_seed
         self.swaps, self.lessons = swaps, lessons
 
-    def read(self) -> Splits:
-        return completed(self._own_splits, *self.fractions, self.split_seed)
-
-    def hold_nothing_back(self, split: str) -> None:
-        """For scoring a model that has never seen this data: without such a split, use it all."""
-        self.source = self._own_splits.all_in(split)
-
     @cached_property
-    def _own_splits(self) -> Splits:
+    def as_given(self) -> Splits:
         if self.path is None:
             raise SentitreeError("name the file of spans with --data.path")
         texts = read_spans(open_splits(self.path, self.layout), self.layout)
