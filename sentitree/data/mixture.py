@@ -15,6 +15,8 @@ from sentitree.data.splits import NAMES, Splits
 from sentitree.labels import polarities
 from sentitree.models import Network
 
+_PER_CORPUS = ("task", "shape", "root_only", "unlabelled", "encoding", "balance", "train_limit")
+
 
 class Mixture(Corpus):
     """Trains on all the corpora at once, and scores each on its own dev and test splits.
@@ -49,8 +51,8 @@ class Mixture(Corpus):
             raise ValueError("weights must not be negative, nor all zero")
         if isinstance(self.path, list):
             raise ValueError("a mixture's path is one folder")
-        for option, default in _PER_CORPUS.items():
-            if getattr(self, option) != default:
+        for option in _PER_CORPUS:
+            if getattr(self, option) != getattr(Corpus(), option):
                 raise ValueError(f"give {option} to the mixture's corpora, not to the mixture")
         for corpus in corpora.values():
             corpus.parser = corpus.parser or self.parser
@@ -106,17 +108,6 @@ class Mixture(Corpus):
 
     def idle_options(self) -> dict[str, str]:
         return {}
-
-
-_PER_CORPUS = {
-    "task": "fine",
-    "shape": "gold",
-    "root_only": False,
-    "unlabelled": None,
-    "encoding": None,
-    "balance": 0.0,
-    "train_limit": None,
-}
 
 
 def _within(folder: str, paths: str | list[str] | None) -> Any:
