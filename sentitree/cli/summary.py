@@ -3,18 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sentitree.experiments.headlines import ACCURACIES, SPLITS
+from sentitree.experiments.headlines import SCORES, SPLITS
 from sentitree.experiments.training import Result
 from sentitree.places import printable_uri, uses_local_store
 from sentitree.render.palette import printable
-
-_MEASURES = ACCURACIES | {
-    "bracket_f1": "bracket F1",
-    "aspect_precision": "precision",
-    "aspect_recall": "recall",
-    "polarity_acc": "polarity",
-    "binary_polarity_acc": "binary polarity",
-}
 
 
 def print_summary(
@@ -39,8 +31,8 @@ def _lines(
         return f"{100 * metrics[f'{prefix}/{name}']:.1f}"
 
     def scores(of: str = "") -> str:
-        measured = (m for m in _MEASURES if f"{prefix}/{of}{m}" in metrics)
-        return "   ".join(f"{_MEASURES[measure]} {percent(of + measure)}" for measure in measured)
+        measured = (m for m in SCORES if f"{prefix}/{of}{m}" in metrics)
+        return "   ".join(f"{SCORES[measure]} {percent(of + measure)}" for measure in measured)
 
     def recalls(of: str = "") -> str:
         return "recall: " + ", ".join(

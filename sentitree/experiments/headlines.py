@@ -7,15 +7,20 @@ from statistics import mean, stdev
 from sentitree.render.tables import Table
 
 _SHARE = re.compile(
-    r"_(acc|f1|covered|cumulative|flips|word|low|high)$|/score$|/recall/|^(cut|probe|shape|bracket_f1)"
+    r"_(acc|f1|precision|recall|covered|cumulative|flips|word|low|high)$|/score$|/recall/|^(cut|probe|shape|bracket_f1)"
 )
 SPLITS = {"best_val": "dev", "val": "dev", "test": "test"}
-ACCURACIES = {"root_acc": "root", "node_acc": "all nodes", "binary_root_acc": "binary root"}
-_MEASURES = ACCURACIES | {
-    "macro_f1": "macro F1",
-    "majority_acc": "majority baseline",
+SCORES = {
+    "root_acc": "root",
+    "node_acc": "all nodes",
+    "binary_root_acc": "binary root",
     "bracket_f1": "bracket F1",
+    "aspect_precision": "precision",
+    "aspect_recall": "recall",
+    "polarity_acc": "polarity",
+    "binary_polarity_acc": "binary polarity",
 }
+_MEASURES = SCORES | {"macro_f1": "macro F1", "majority_acc": "majority baseline"}
 
 
 def is_share(metric: str) -> bool:
