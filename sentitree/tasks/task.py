@@ -126,24 +126,26 @@ class Task(SelfContained):
         network = self.network
         if network.is_built and (stage != "fit" or corpus.draws is self._draws):
             return
-        start = None
         if self.start_from is not None and (not network.is_built or corpus.are_corrections):
             path = saved.named(self.start_from)
             part = self.part if (path / f"{self.part}.json").exists() else "model"
-            start = self.sources["start"] = saved.load_network(path, part)
+            self.sources["start"] = saved.load_network(path, part)
         labels = network.labels if network.is_built else self.labels_to_learn(corpus)
         draws = self.annotated(corpus, labels)
         corpus.draws = self._draws = (
             draws.with_noise(corpus.noise, global_seed()) if corpus.noise else draws
         )
-        if network.is_built:
-            return
+        if not network.is_built:
+            self._build(corpus, labels)
+        self.sources.pop("teacher", None)  # it has given all its answers
+
+    def _build(self, corpus: Corpus, labels: tuple[str, ...]) -> None:
+        network, start = self.network, self.sources.get("start")
         network.tokenisation = corpus.splits.tokenisation
         network.initialise([tree.words for tree in corpus.draws.trees], labels, start)
         if start is not None:
             self.provenance["is_adapting"] = self.copy_from(start) and not corpus.are_corrections
         network.seen = seen_by_any(network, *self.sources.values())
-        self.sources.pop("teacher", None)
         for option in ("rates", "l2"):
             by_part(network, getattr(self, option), option)  # refuses a typo at once
 
