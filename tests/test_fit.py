@@ -244,6 +244,12 @@ def test_the_precision_is_one_that_the_machine_has(cli, monkeypatch, has_it):
     assert mixed == {False, has_it}  # the test is always in single precision
 
 
+def test_the_test_split_is_scored_once_for_metrics_and_analyses_alike(cli, monkeypatch):
+    monkeypatch.setattr(TreeClassifier, "score", None)
+    cli("fit", "--config=demo", *TINY, "--data.by_length=true", "--analyses=[Phrases,Probes]")
+    assert "predictions.parquet" in artifacts(latest_run())
+
+
 def test_a_fast_dev_run(cli):
     assert "done in" in cli("fit", "--config=demo", "--trainer.fast_dev_run=true")
     assert not list(Path("mlruns").glob("*/*.ckpt"))

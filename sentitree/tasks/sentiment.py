@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from sentitree.analysis.counts import Tally
-from sentitree.analysis.scored import ScoredTree, score_batch, score_trees
+from sentitree.analysis.scored import ScoredTree, score_batch, score_trees, scored_trees
 from sentitree.data import Corpus
 from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
@@ -28,6 +28,10 @@ def one_hot(labels: Tensor, logits: Tensor) -> Tensor:
     """`[nodes, 1]` to `[nodes, classes]`, and all zeros where there is no label."""
     classes = torch.arange(logits.shape[1], dtype=labels.dtype, device=labels.device)
     return (labels == classes).to(labels.dtype)
+
+
+def _identity(tree: Tree) -> object:
+    return tuple(tree.words), tree.nodes.tobytes()
 
 
 class SentimentTask(Task):
@@ -88,15 +92,16 @@ class SentimentTask(Task):
     def validation_step(self, batch: TreeBatch, index: int, dataloader_idx: int = 0) -> None:
         self._count(batch, dataloader_idx)
 
-    def _count(self, batch: TreeBatch, loader: int) -> None:
+    def _count(self, batch: TreeBatch, loader: int) -> Scores:
         """A corpus's loaders are counted apart, and a user's own together."""
-        scored, _, logits = self(batch)
-        self._evaluations[min(loader, len(self._evaluations) - 1)].update(scored, logits)
+        ours: Scores = self(batch)
+        self._evaluations[min(loader, len(self._evaluations) - 1)].update(ours.batch, ours.logits)
         if self._before is not None and self._is_main(loader):
             start, evaluation = self._before
             words = torch.from_numpy(start.vocabulary.encode(batch.sentences)).to(self.device)
             scored, _, logits = score_batch(start, replace(batch, words=words))
             evaluation.update(scored, logits)
+        return ours
 
     def on_validation_epoch_end(self) -> None:
         metrics, scores = self._finish_evaluation()
@@ -109,18 +114,25 @@ class SentimentTask(Task):
     def on_test_epoch_start(self) -> None:
         self._begin_evaluation("test")
         self.__dict__.pop("scored_test", None)
+        self._tested: dict[object, ScoredTree] = {}
 
     @cached_property
     def scored_test(self) -> list[ScoredTree]:
         """The whole test split on this one device, for the analyses to share."""
-        return self.score(self.corpus.splits.test)
+        trees, known = self.corpus.splits.test, self._tested
+        if missing := [tree for tree in trees if _identity(tree) not in known]:
+            known.update(zip(map(_identity, missing), self.score(missing), strict=True))
+        return [known[_identity(tree)] for tree in trees]
 
     def score(self, trees: list[Tree]) -> list[ScoredTree]:
         with self.trainer.precision_plugin.forward_context():
             return score_trees(self.network, self.corpus.in_order(trees))
 
     def test_step(self, batch: TreeBatch, index: int, dataloader_idx: int = 0) -> None:
-        self._count(batch, dataloader_idx)
+        scored, _, logits = self._count(batch, dataloader_idx)
+        if self.has_corpus and self._is_main(dataloader_idx) and self.trainer.is_global_zero:
+            given = map(_identity, batch.trees())
+            self._tested.update(zip(given, scored_trees(scored, logits), strict=True))
 
     def on_test_epoch_end(self) -> None:
         self.report("test", self._finish_evaluation()[0])
