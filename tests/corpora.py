@@ -11,6 +11,14 @@ from sentitree.experiments.configs import SHIPPED
 from sentitree.labels import THREE_CLASSES
 from sentitree.trees import parse_trees
 
+TEXTS = [
+    "A wonderful, warm film.",
+    "",
+    "It’s a dreadful bore. The café scene (sadly) isn't fun :( 👎",
+    "<script>document.title = 'x'</script> & https://a.example/b?c=1",
+    "=1+1 \x1b[31mgood",
+]
+
 
 def treebank(folder="sst", sizes=(90, 21, 37)):
     lines = iter(synthetic_sentences(sum(sizes), seed=1))

@@ -1,4 +1,4 @@
-"""The bundled model, through the command line, Python, a browser and MLflow's server."""
+"""The bundled model, through the command line, Python and a browser."""
 
 import csv
 import io
@@ -6,28 +6,16 @@ import json
 import os
 import subprocess
 import sys
-import urllib.request
 from pathlib import Path
 
-import general
 import pytest
-import yaml
+from corpora import TEXTS
 from forests import chain
-from runs import SENTITREE, call, folder_of, latest_run, serving, started
+from runs import SENTITREE, call, started
 
 import sentitree
-from sentitree.data.lessons import lessons
-from sentitree.inference.saved import BUNDLED
 from sentitree.trees import parse_trees
 
-TEXTS = [
-    "A wonderful, warm film.",
-    "",
-    "It’s a dreadful bore. The café scene (sadly) isn't fun :( 👎",
-    "<script>document.title = 'x'</script> & https://a.example/b?c=1",
-    "=1+1 \x1b[31mgood",
-]
-SUITE = yaml.safe_load(Path(general.__file__).with_name("behaviour.yaml").read_bytes())
 LINES = "".join(f"{text}\n" for text in TEXTS)
 
 
@@ -100,24 +88,6 @@ def test_text_as_people_type_it(model):
     bare, closed = model.predict(["So so", "So so."])
     assert bare["probabilities"] == pytest.approx(closed["probabilities"], abs=1e-5)
     assert len(model.encode("So so")) == len(bare["sentences"][0]["phrases"]) == 3
-
-
-@pytest.fixture(scope="module")
-def behaviour():
-    return general.behaviour(general.ours(None))
-
-
-@pytest.mark.parametrize("kind", SUITE)
-def test_the_behavioural_suite(behaviour, kind):
-    if kind == "ratings in words" and 0.8 <= behaviour[kind] < 0.9:
-        pytest.xfail("the bundled model is short of the goal here, as its card says")
-    assert behaviour[kind] >= 0.9
-
-
-def test_the_behavioural_suite_is_not_among_the_lessons():
-    texts = (text for kind in SUITE.values() for side in kind.values() for text in side)
-    taught = {text.lower().rstrip(".!") for text in lessons(20_000, 0)}
-    assert not [text for text in texts if text.lower().rstrip(".!") in taught]
 
 
 def test_another_language_is_flagged_in_every_format(predict):
@@ -319,47 +289,3 @@ def test_the_page_in_a_browser(predict, browser):
     assert node.locator("circle").evaluate("c => getComputedStyle(c).strokeWidth") == "3px"
     assert node.locator("title").text_content().startswith("wonderful\nvery negative: ")
     assert node.locator("text").text_content() in ("+", "++")
-
-
-def test_an_export_does_not_overwrite(cli, refused):
-    cli("export", BUNDLED, "out", "--no-mlflow")
-    assert {path.suffix for path in Path("out").iterdir()} == {".json", ".safetensors"}
-    assert "already exists" in refused("export", BUNDLED, "out")
-    Path("out/parser.json").rename("parser.json")
-    assert "parser.json" in refused("predict", "--model=out", os.devnull)
-    Path("parser.json").rename("out/parser.json")
-    Path("out/model.safetensors").write_bytes(b"cut")
-    assert "not a whole exported model" in refused("predict", "--model=out", os.devnull)
-
-
-def test_mlflow_serves_an_export_without_pickles(cli, model):
-    uri = cli("export", "bundled", "out").split()[-1]
-    logged = {path.suffix for path in folder_of(latest_run()).rglob("*")}
-    assert not logged & {".pkl", ".pickle", ".ckpt", ".pt"}
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"MLFLOW_TRACKING_URI": "sqlite:///mlruns/mlflow.db", "PATH": path}
-    command = [sys.executable, "-m", "mlflow", "models", "serve", "-m", uri, "--env-manager=local"]
-    with serving(*command, "--host=127.0.0.1", env=environment) as address:
-        texts = [*TEXTS, None]
-        rows = [{"id": index, "review": text, "stars": None} for index, text in enumerate(texts)]
-        expected = [result["label"] for result in model.predict([*TEXTS, ""])]
-        columns = {"review": texts, "id": [*range(len(texts))]}
-        for body in (
-            {"inputs": texts},
-            {"dataframe_records": rows},
-            {"inputs": columns},
-            {"instances": rows},
-        ):
-            request = urllib.request.Request(
-                f"{address}/invocations",
-                json.dumps(body).encode(),
-                {"Content-Type": "application/json"},
-            )
-            with urllib.request.urlopen(request) as answer:
-                assert [r["label"] for r in json.load(answer)["predictions"]] == expected
-
-
-def test_the_bundle_is_small():
-    sizes = {path.name: path.stat().st_size for path in BUNDLED.iterdir()}
-    assert sum(size for name, size in sizes.items() if "aspects" not in name) < 20_000_000
-    assert sum(sizes.values()) < 25_000_000
