@@ -15,7 +15,7 @@ model:
         name: FacebookAI/roberta-base
         dim: 256
         dropout: 0.1
-        frozen_layers: 4
+        frozen_layers: 5
         encoder_dropout: false
         words:
           class_path: WordTable
