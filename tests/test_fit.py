@@ -81,7 +81,7 @@ def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
         flags.append(
             "--data.lessons=50" if "aspects" in name else "--trainer.limit_train_batches=2"
         )
-    if "roberta-base" in text:
+    if "FacebookAI/roberta" in text:
         flags.append(f"--model.leaves.name={request.getfixturevalue('encoder')}")
     if "hf:" in text:
         table = "leaves.words" if "ContextualLeaves" in text else "leaves"
