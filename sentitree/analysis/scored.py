@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sentitree.models import Network, Scores, TreeNetwork
 from sentitree.trees import Tree, TreeBatch
 from sentitree.trees.texts import by_part, joined
+from sentitree.trees.tree import blocks
 
 _WORDS_PER_BATCH = 4000
 
@@ -100,9 +101,8 @@ def node_vectors(network: TreeNetwork, trees: Sequence[Tree]) -> NDArray[np.floa
 
 
 def batches_of(network: Network, trees: Sequence[Tree]) -> Iterator[TreeBatch]:
-    firsts = np.cumsum([0, *(len(tree.words) for tree in trees)])[:-1]
-    cuts = [*np.flatnonzero(np.diff(firsts // _WORDS_PER_BATCH, prepend=-1)), len(trees)]
-    return (network.collate(trees[a:b]) for a, b in pairwise(cuts))
+    lengths = [len(tree.words) for tree in trees]
+    return (network.collate(trees[block]) for block in blocks(lengths, _WORDS_PER_BATCH))
 
 
 def root_accuracy(scored: Iterable[ScoredTree]) -> float:

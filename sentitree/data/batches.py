@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sentitree.data.draws import Draws
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import Tree, TreeBatch
-from sentitree.trees.tree import positions_within
+from sentitree.trees.tree import blocks, positions_within
 
 _BATCHES_PER_BUCKET = 20
 _WORDS_AT_ONCE = 20_000
@@ -27,7 +27,7 @@ class Batches:
     Args:
         seed: Shuffles anew for each epoch. None keeps the order.
         by_length: Measures sentences, so that those of like length go together.
-        most_words: For evaluation. A batch ends with the tree that brings it to this many.
+        most_words: For evaluation. A batch of long trees is cut into parts of about this many.
     """
 
     batch_sampler = None  # Lightning reads this from anything that has a `sampler`
@@ -121,15 +121,12 @@ class Batches:
             order = order[np.lexsort((self._sizes[order], np.arange(len(order)) // size))]
         batches = [order[i : i + self.batch_size] for i in range(0, len(order), self.batch_size)]
         if self.most_words:
-            batches = [part for batch in batches for part in self._within_limit(batch)]
+            batches = [
+                b[part] for b in batches for part in blocks(self._lengths[b], self.most_words)
+            ]
         if self._sizes is not None and self.seed is not None:
             random.shuffle(batches)
         return batches
-
-    def _within_limit(self, batch: NDArray[np.int64]) -> list[NDArray[np.int64]]:
-        lengths = self._lengths[batch]
-        parts = (lengths.cumsum() - lengths) // self.most_words
-        return np.split(batch, np.flatnonzero(np.diff(parts)) + 1)
 
 
 class WholeEpoch:

@@ -23,10 +23,11 @@ from sentitree.models import Network
 from sentitree.readers.table import counted
 from sentitree.trees import NO_LABEL, Shape, Tree, shaped_trees
 from sentitree.trees.texts import text_trees
+from sentitree.trees.tree import blocks
 
 log = logging.getLogger(__name__)
 
-_WORDS_PER_EVALUATION = 25_000
+_WORDS_PER_EVALUATION, _WORDS_RESHAPED_AT_ONCE = 25_000, 100_000
 SPLIT_OF_STAGE = {"fit": "train", "validate": "dev", "test": "test", "predict": "test"}
 
 
@@ -40,8 +41,15 @@ def reshaped(
 ) -> list[Tree]:
     """The same sentences and root labels, on other trees."""
     build = load_parser(parser).parse if shape == "parsed" else partial(shaped_trees, shape=shape)
-    new = text_trees([[sentence.words for sentence in tree.sentences] for tree in trees], build)
-    return [tree.with_root_label(old.label) for tree, old in zip(new, trees, strict=True)]
+    new: list[Tree] = []
+    for block in blocks([len(tree.words) for tree in trees], _WORDS_RESHAPED_AT_ONCE):
+        built = text_trees(
+            [[part.words for part in tree.sentences] for tree in trees[block]], build
+        )
+        new += [
+            tree.with_root_label(old.label) for tree, old in zip(built, trees[block], strict=True)
+        ]
+    return new
 
 
 class Corpus(LightningDataModule):

@@ -107,8 +107,11 @@ class Splits:
         """Changes with any word, bracket, label or split, and with nothing else."""
         digest = hashlib.sha256()
         for name in NAMES:
-            digest.update("\n".join([name, *(" ".join(t.words) for t in self[name])]).encode())
-            digest.update(b"".join(tree.nodes.tobytes() for tree in self[name]))
+            digest.update(name.encode())
+            for tree in self[name]:
+                digest.update(("\n" + " ".join(tree.words)).encode())
+            for tree in self[name]:
+                digest.update(tree.nodes.tobytes())
         return digest.hexdigest()[:16]
 
 

@@ -75,7 +75,7 @@ class Network(Component):
         """Prepare to train on `sentences`, with as many of `start`'s weights as fit."""
         if start is not None:
             self.leaves.inherit(start.leaves)
-        vectors = start.word_vectors() if start else None
+        vectors = start.word_vectors() if start and not self.leaves.knows_every_word else None
         self.vocabulary = self.leaves.initialise(sentences, self.dim, vectors)
         self.labels = tuple(labels)
         self._add_layers()

@@ -6,6 +6,7 @@ corpus draws its word boundaries.
 
 import html
 import math
+import sys
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -130,8 +131,8 @@ class Tokeniser:
         return sentences
 
     def words(self, text: str) -> list[list[str]]:
-        """Sentence by sentence."""
-        return [sentence.words for sentence in self.sentences(text)]
+        """Sentence by sentence. A corpus keeps these, so a word that repeats is one object."""
+        return [[*map(sys.intern, sentence.words)] for sentence in self.sentences(text)]
 
     def _spell(self, word: str, text: str, start: int) -> str:
         if word in _BARE_NEGATIONS:

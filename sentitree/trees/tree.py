@@ -75,6 +75,13 @@ def positions_within(
     return offsets + np.arange(len(offsets))
 
 
+def blocks(lengths: ArrayLike, words: int) -> list[slice]:
+    """Runs of trees, of these lengths, that have about that many words each."""
+    sizes = np.asarray(lengths, np.int64)
+    starts = np.flatnonzero(np.diff((sizes.cumsum() - sizes) // words, prepend=-1)).tolist()
+    return [slice(*bounds) for bounds in pairwise([*starts, len(sizes)])]
+
+
 def node_table(lengths: NDArray[np.int64], merges: ArrayLike) -> Table:
     """The unlabelled nodes of many trees, one tree after the other.
 
