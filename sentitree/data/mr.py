@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from sys import intern
 from typing import Any, Literal
 
 from sentitree.data.corpus import Corpus
@@ -62,7 +63,10 @@ class MR(Corpus):
         self.dev_fraction, self.revision = dev_fraction, revision
 
     def read(self) -> Splits:
-        classes = [[line.split() for line in lines if line.strip()] for lines in self._lines()]
+        classes = [
+            [[*map(intern, line.split())] for line in lines if line.strip()]
+            for lines in self._lines()
+        ]
         if not all(classes):
             raise SentitreeError(f"{self.path}: one of the two files holds no sentences")
         negative, positive = (

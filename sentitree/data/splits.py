@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -117,17 +118,17 @@ class Splits:
 
 def stand_ins(texts: Sequence[Sequence[Words]], labels: Sequence[int]) -> list[Tree]:
     """For texts that have no trees yet, each given as its sentences: any tree, with its label."""
-    shapes: dict[int, Table] = {}
 
-    def stand_in(words: Words, parts: Sequence[Tree] = ()) -> Tree:
-        if len(words) not in shapes:
-            shapes[len(words)] = shaped_trees([words], "balanced")[0].nodes
-        return Tree(words, shapes[len(words)], parts)
+    @cache  # all texts of one length and label share their nodes
+    def nodes(length: int, label: int) -> Table:
+        return shaped_trees([[""] * length], "balanced")[0].with_root_label(label).nodes
 
-    wholes = (
-        stand_in([*chain(*text)], [*map(stand_in, text)] if text[1:] else ()) for text in texts
-    )
-    return [tree.with_root_label(label) for tree, label in zip(wholes, labels, strict=True)]
+    def stand_in(text: Sequence[Words], label: int) -> Tree:
+        words = [*chain(*text)]
+        parts = [Tree(part, nodes(len(part), NO_LABEL)) for part in text] if text[1:] else ()
+        return Tree(words, nodes(len(words), label), parts)
+
+    return [stand_in(text, label) for text, label in zip(texts, labels, strict=True)]
 
 
 def hold_out(

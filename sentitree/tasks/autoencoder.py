@@ -95,7 +95,7 @@ class Autoencoder(SentimentTask):
 
     def on_train_start(self) -> None:
         super().on_train_start()
-        self.scale_loss([tree for batch in self._training_data() for tree in batch.trees()])
+        self.scale_loss(tree for batch in self._training_data() for tree in batch.trees())
 
     def _training_data(self) -> Iterable[TreeBatch]:
         """All of it, whatever the number of devices."""
@@ -103,14 +103,15 @@ class Autoencoder(SentimentTask):
             return self.corpus.in_order(self.corpus.splits.train)
         return self.trainer.train_dataloader or ()
 
-    def scale_loss(self, trees: list[Tree]) -> None:
+    def scale_loss(self, trees: Iterable[Tree]) -> None:
         """With the corpus's averages as constants, the loss is a plain sum over sentences, and so
         the same however they are shared among chunks and devices."""
-        labelled = [len(tree.nodes) for tree in trees if tree.label != NO_LABEL]
-        inner_nodes = max(1, sum(len(tree.words) - 1 for tree in trees))
+        sizes = [(len(tree.nodes), tree.label != NO_LABEL) for tree in trees]
+        labelled = [nodes for nodes, has_label in sizes if has_label]
+        inner_nodes = max(1, sum(nodes // 2 for nodes, _ in sizes))
         label_units = len(labelled) if self.network.cell.variant == "program" else sum(labelled)
-        reconstruction = self.alpha * len(trees) / inner_nodes
-        self._scales = reconstruction, (1 - self.alpha) * len(trees) / max(1, label_units)
+        reconstruction = self.alpha * len(sizes) / inner_nodes
+        self._scales = reconstruction, (1 - self.alpha) * len(sizes) / max(1, label_units)
 
     def loss(self, batch: TreeBatch) -> Tensor:
         network = self.network
