@@ -2,9 +2,14 @@
 
 import csv
 import gzip
+import io
 import re
 from pathlib import Path
 
+import pyarrow
+import pyarrow.parquet
+
+from sentitree.data import mr, sst
 from sentitree.data.lessons import opinions
 from sentitree.data.synthetic import synthetic_sentences
 from sentitree.experiments.configs import SHIPPED
@@ -66,3 +71,32 @@ def bundles_sources():
     for name in re.findall(r"general/[\w.-]+", (SHIPPED / "bundled.yaml").read_text()):
         Path(name).write_bytes(gzip.compress(f"label\ttext\n{rows}".encode()))
     return "."
+
+
+def parquet(**columns):
+    stream = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(columns), stream)
+    return stream.getvalue()
+
+
+def hub_files():
+    """The folders sst/ and mr/, as the hub has them."""
+    files = {}
+    for name, path in zip(("train", "dev", "test"), sst.FILES.values(), strict=True):
+        lines = Path("sst", f"{name}.txt").read_text().splitlines()
+        files[f"{sst.REPOSITORY}/resolve/{sst.REVISION}/{path}"] = parquet(ptb_tree=lines)
+    # As on the hub: decoded as Latin-1, each class cut 80/10/10, positives first.
+    positive, negative = (
+        [
+            line.decode("latin-1").strip()
+            for line in Path(f"mr/rt-polarity.{side}").read_bytes().splitlines()
+        ]
+        for side in ("pos", "neg")
+    )
+    for part, path in zip(
+        (slice(32), slice(32, 36), slice(36, 40)), mr.FILES.values(), strict=True
+    ):
+        labels = [1] * len(positive[part]) + [0] * len(negative[part])
+        content = parquet(text=positive[part] + negative[part], label=labels)
+        files[f"{mr.REPOSITORY}/resolve/{mr.REVISION}/{path}"] = content
+    return files

@@ -1,7 +1,6 @@
 """The hub's layout, served by a stand-in on loopback."""
 
 import hashlib
-import io
 import os
 import subprocess
 import sys
@@ -10,42 +9,12 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pyarrow
-import pyarrow.parquet
 import pytest
-from corpora import polarity_files, reviews, treebank
+from corpora import hub_files, polarity_files, reviews, treebank
 from runs import SENTITREE, call, free_port, latest_run
 
-from sentitree.data import MR, SST, Custom, mr, sst
+from sentitree.data import MR, SST, Custom
 from sentitree.errors import SentitreeError
-
-
-def parquet(**columns):
-    stream = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.table(columns), stream)
-    return stream.getvalue()
-
-
-def hub_files():
-    files = {}
-    for name, path in zip(("train", "dev", "test"), sst.FILES.values(), strict=True):
-        lines = Path("sst", f"{name}.txt").read_text().splitlines()
-        files[f"{sst.REPOSITORY}/resolve/{sst.REVISION}/{path}"] = parquet(ptb_tree=lines)
-    # As on the hub: decoded as Latin-1, each class cut 80/10/10, positives first.
-    positive, negative = (
-        [
-            line.decode("latin-1").strip()
-            for line in Path(f"mr/rt-polarity.{side}").read_bytes().splitlines()
-        ]
-        for side in ("pos", "neg")
-    )
-    for part, path in zip(
-        (slice(32), slice(32, 36), slice(36, 40)), mr.FILES.values(), strict=True
-    ):
-        labels = [1] * len(positive[part]) + [0] * len(negative[part])
-        content = parquet(text=positive[part] + negative[part], label=labels)
-        files[f"{mr.REPOSITORY}/resolve/{mr.REVISION}/{path}"] = content
-    return files
 
 
 @pytest.fixture

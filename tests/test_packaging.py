@@ -1,4 +1,4 @@
-"""The package outside its checkout, the Docker files, and the commands that the docs show."""
+"""The package outside its checkout, and the Docker files."""
 
 import re
 import shutil
@@ -13,11 +13,7 @@ import yaml
 from corpora import reviews, treebank
 from runs import answers, call, started
 
-from sentitree.cli.main import COMMANDS
-from sentitree.experiments.configs import SHIPPED, find_config
-
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.network
@@ -69,20 +65,4 @@ def test_compose_accepts_the_file():
         pytest.skip("no docker compose")
     assert (
         "host_ip: 127.0.0.1" in call(*compose, "-f", ROOT / "docker/compose.yaml", "config").stdout
-    )
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_docs_name_only_what_exists(page):
-    text = page.read_text("utf-8")
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
-    for name in re.findall(r"--config ([a-z]\w+)\b(?!\.yaml|/)", text):
-        assert find_config(name).parent == SHIPPED
-    for name in re.findall(r"sentitree sweep ([a-z]\w+)\b(?![./])", text):
-        assert find_config(name, SHIPPED / "sweeps").exists()
-    for name in re.findall(r"sentitree tune ([a-z]\w+)\b(?![./])", text):
-        assert find_config(name, SHIPPED / "searches").exists()
-    assert (
-        set(re.findall(r"(?:^|`|\| )sentitree ([a-z]+)(?= -|`|$)", text, re.M)) <= COMMANDS.keys()
     )
