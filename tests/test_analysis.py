@@ -12,10 +12,10 @@ from sklearn.metrics import cohen_kappa_score, precision_recall_fscore_support
 from sentitree.analysis import cuts, probes
 from sentitree.analysis.counts import NodeCounts, accuracy_by_length, precision_recall_f1
 from sentitree.analysis.phrases import label_counts, strongest_ngrams
+from sentitree.analysis.ratings import agreement, sample_items
 from sentitree.analysis.scored import ScoredTree
 from sentitree.analysis.softmax import fit_softmax
 from sentitree.analysis.structure import bracket_f1
-from sentitree.analysis.study import agreement, sample_items
 from sentitree.models import AutoencoderCell, OffsetTable, RecursiveAutoencoder, RNNCell
 from sentitree.trees import collate, parse_trees, shaped_trees
 

@@ -5,8 +5,8 @@ from collections import Counter
 from statistics import mean
 
 from sentitree.analysis.probes import Rate, periods_joining_words, reversals
+from sentitree.analysis.ratings import INSTRUCTIONS, QUESTIONS, sample_items
 from sentitree.analysis.structure import bracket_f1
-from sentitree.analysis.study import INSTRUCTIONS, QUESTIONS, sample_items
 from sentitree.callbacks.analysis import Analysis, log_rates, unless_sentiment
 from sentitree.labels import polarities
 from sentitree.render import figures

@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from sentitree.analysis.study import agreement
+from sentitree.analysis.ratings import agreement
 from sentitree.cli.main import Arguments
 from sentitree.errors import SentitreeError, located
 from sentitree.readers.formats import open_table

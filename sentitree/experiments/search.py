@@ -21,7 +21,13 @@ from sentitree.experiments import hardware
 from sentitree.experiments.configs import as_flags, digest, find_configs
 from sentitree.experiments.search_file import Search
 from sentitree.experiments.search_report import ranked, report, trial_line
-from sentitree.experiments.study import counted, founding, load_study, open_storage, storage_errors
+from sentitree.experiments.search_storage import (
+    counted,
+    founding,
+    load_study,
+    open_storage,
+    storage_errors,
+)
 from sentitree.experiments.workers import DismissedError, Main, Order, Worker, share_out
 from sentitree.files import replacing
 from sentitree.places import run_folder, store_folder
