@@ -1,23 +1,12 @@
 """Keeps libraries from phoning home on our behalf, and leaves the host's settings as they were."""
 
 import os
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+
+from sentitree.overrides import overridden
 
 MLFLOW_OFFLINE = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_MODEL_CATALOG_URI": ""}
-
-
-@contextmanager
-def overridden(settings: MutableMapping[str, Any], **values: Any) -> Iterator[None]:
-    before = {name: settings[name] for name in values if name in settings}
-    settings.update(values)
-    try:
-        yield
-    finally:
-        for name in values:
-            del settings[name]
-        settings.update(before)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
 from sentitree.errors import SentitreeError
-from sentitree.privacy import overridden, quiet_hub
+from sentitree.overrides import overridden
+from sentitree.privacy import quiet_hub
 from sentitree.readers.records import parquet_records
 from sentitree.readers.table import Table, listed, records_table
 

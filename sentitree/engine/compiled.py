@@ -20,7 +20,7 @@ from sentitree.engine.eager import Recursion
 from sentitree.engine.program import LANES, SHARED, SIZES, SUMS, Layout, Op, Program, padded
 from sentitree.engine.tracing import Call, traced
 from sentitree.errors import SentitreeError
-from sentitree.privacy import overridden
+from sentitree.overrides import overridden
 from sentitree.trees import TreeBatch
 from sentitree.trees.batch import NUM_FACTS
 

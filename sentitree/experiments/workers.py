@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sentitree.errors import SentitreeError
-from sentitree.privacy import overridden
+from sentitree.overrides import overridden
 
 Judge = Callable[[int, float], bool]  # from a validation's number and score: whether to go on
 Main = Callable[[Connection], None]

@@ -2,7 +2,8 @@
 
 import os
 
-from sentitree.privacy import MLFLOW_OFFLINE, overridden
+from sentitree.overrides import overridden
+from sentitree.privacy import MLFLOW_OFFLINE
 
 with overridden(os.environ, **MLFLOW_OFFLINE):  # MLflow sets up its telemetry as it is imported
     import mlflow  # noqa: F401
