@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -71,6 +71,13 @@ class _Precomputed(torch.autograd.Function):
         return None, None, *(gradient * scale for gradient in gradients)
 
 
+class _Choice(NamedTuple):
+    """A compiled or replayed `runner`, or else the `obstacle` to one."""
+
+    runner: Any = None
+    obstacle: str = ""
+
+
 class Engine:
     """A network's own. Its methods take the network, whose `recursion(head)` is what they run.
 
@@ -82,7 +89,7 @@ class Engine:
     def __init__(self) -> None:
         self.is_eager, self.path = True, "eager"
         self._watch: Watch | None = None
-        self._runners: dict[Hashable, tuple[Any, Watch]] = {}
+        self._choices: dict[Hashable, tuple[_Choice, Watch]] = {}
 
     def __reduce__(self) -> Any:
         """A copy of a network has other weights, so it needs other runners."""
@@ -191,16 +198,16 @@ class Engine:
             return None
         if self._watch is None or self._watch.current_version() != self._watch.version:
             self._watch = Watch(network)
-        if (key := (self._watch.version, head, settings, trains, answers)) not in self._runners:
+        if (key := (self._watch.version, head, settings, trains, answers)) not in self._choices:
             recursion = network.recursion(head, *settings)
             built = self._build(network, recursion, vectors, self._watch, trains, answers)
-            self._runners[key] = built, self._watch
-        runner, _ = self._runners[key]
-        if trains and isinstance(runner, str):
-            self._give_up(runner)
+            self._choices[key] = built, self._watch
+        (runner, obstacle), _ = self._choices[key]
+        if trains and obstacle:
+            self._give_up(obstacle)
         elif trains:
             self.path = "compiled" if vectors.is_cpu else "replayed"
-        return None if isinstance(runner, str) else runner
+        return runner
 
     def _build(
         self,
@@ -210,29 +217,29 @@ class Engine:
         watch: Watch,
         trains: bool,
         answers: int,
-    ) -> Any:
-        """A runner, or why there is none."""
-        if len(self._runners) >= _MOST_VERSIONS:
+    ) -> _Choice:
+        if len(self._choices) >= _MOST_VERSIONS:
             self.is_eager = trains
-            return "its modules' attributes keep changing"
+            return _Choice(obstacle="its modules' attributes keep changing")
         if watch.has_hooks:
-            return "a module has hooks"
+            return _Choice(obstacle="a module has hooks")
         if vectors.is_cuda:
-            return Replays(network, recursion, watch.weights)
+            return _Choice(Replays(network, recursion, watch.weights))
         if not vectors.is_cpu or vectors.dtype != torch.float32:
-            return f"nothing is compiled for {vectors.dtype} on {vectors.device.type}"
+            return _Choice(
+                obstacle=f"nothing is compiled for {vectors.dtype} on {vectors.device.type}"
+            )
         from sentitree.engine.compiled import Machine  # only now, for `predict` to start quickly
         from sentitree.engine.rules import NotCompilableError
 
         try:
             with _full_precision(vectors):
-                return Machine(
-                    recursion, vectors.shape[1], watch.weights if trains else None, answers
-                )
+                weights = watch.weights if trains else None
+                return _Choice(Machine(recursion, vectors.shape[1], weights, answers))
         except NotCompilableError as error:
-            return str(error)
+            return _Choice(obstacle=str(error))
         except OSError as error:
-            return f"compiled code cannot be cached ({error})"
+            return _Choice(obstacle=f"compiled code cannot be cached ({error})")
 
     def _give_up(self, reason: str) -> None:
         if self.path != (path := f"eager, as {reason}"):
