@@ -1,6 +1,6 @@
 """L-BFGS over the whole training split, chunk by chunk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import torch
@@ -71,13 +71,8 @@ class FullBatch:
             return self._last[1]
         state, device, losses = torch.get_rng_state(), weights[0].device, []
         sums = [torch.zeros_like(weight) for weight in weights]
-        for chunk in chunks if isinstance(chunks, Batches) else [chunks]:
-            share = (
-                bool(chunk.weight) / len(chunks.trees)
-                if isinstance(chunks, Batches)
-                else chunk.weight
-            )
-            loss = self._loss(replace(chunk, weight=share).to(device))
+        for chunk in _shares(chunks):
+            loss = self._loss(chunk.to(device))
             for total, gradient in zip(
                 sums, torch.autograd.grad(loss, weights, materialize_grads=True), strict=True
             ):
@@ -89,10 +84,14 @@ class FullBatch:
             weight.grad = total
         self._penalty.add_gradient()
         mean = mean + self._penalty.value()
-        if (
-            isinstance(chunks, Batches)
-            and device.type == "cpu"
-            and state.equal(torch.get_rng_state())
-        ):  # no dropout
+        has_no_dropout = device.type == "cpu" and state.equal(torch.get_rng_state())
+        if has_no_dropout and isinstance(chunks, Batches):  # a user's loader may bring other data
             self._last = [weight.detach().clone() for weight in weights], mean
         return mean
+
+
+def _shares(chunks: Batches | TreeBatch) -> Iterable[TreeBatch]:
+    """Weighted so that their losses add up to the mean."""
+    if isinstance(chunks, TreeBatch):
+        return [chunks]
+    return (replace(chunk, weight=bool(chunk.weight) / len(chunks.trees)) for chunk in chunks)
