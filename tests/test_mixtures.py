@@ -194,6 +194,7 @@ def test_a_pupil_learns_phrases_from_its_teacher_which_is_asked_once(cli, refuse
     monkeypatch.setattr("sentitree.tasks.teacher.answers_of", None)
     cli("fit", *flags, "--analyses=[]", "--trainer.max_epochs=1")
     other = f"--data.path={reviews('topics.csv', ('cats', 'dogs'))}"
+    assert "pass --model.teacher RUN_ID" in refused("fit", *flags, "--model.teacher=nobody")
     assert "do not fold into cats, dogs" in refused("fit", *flags, other)
 
 

@@ -54,6 +54,10 @@ class Teacher:
 
     def __init__(self, model: str) -> None:
         self._path = saved.named(model)
+        if not self._path.exists():
+            raise SentitreeError(
+                f"there is no teacher at {model}; train one, and pass --model.teacher RUN_ID"
+            )
         network = saved.load_network(self._path)
         if not isinstance(network, TreeNetwork):
             raise SentitreeError(f"{model} is a parser, and has no labels to teach")
