@@ -83,6 +83,8 @@ def test_every_shipped_config_trains_exports_and_predicts(cli, request, name):
         )
     if "FacebookAI/roberta" in text:
         flags.append(f"--model.leaves.name={request.getfixturevalue('encoder')}")
+    if name == "sst_distilled":
+        flags.append("--model.teacher=bundled")
     if "hf:" in text:
         table = "leaves.words" if "ContextualLeaves" in text else "leaves"
         flags.append(f"--model.{table}.vectors=hf:{request.getfixturevalue('encoder')}")
