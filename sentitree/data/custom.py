@@ -16,7 +16,7 @@ from sentitree.labels import polarities
 from sentitree.models import Network
 from sentitree.readers.columns import CORRECTION
 from sentitree.readers.splits import SPLIT_OF
-from sentitree.readers.table import records_table
+from sentitree.readers.table import Table, records_table
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ class Custom(OwnTables):
             raise SentitreeError("name the data with either --data.path or --data.dataset")
         if self.path is not None:
             return open_splits(self.path, self.layout)
-        tables: Tables = {}
+        tables: dict[str, list[Table]] = {}
         loaded = read_dataset(str(self.dataset), self.subset)
         for split in filter(SPLIT_OF.__contains__, loaded):
             records = ((number, row, False) for number, row in enumerate(loaded[split], 1))
