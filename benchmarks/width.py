@@ -44,7 +44,7 @@ GROUPS = {
         ("10 × SST, no analyses", f"{RN3} sst10 --analyses [] --name ten", FIT.format("sst10")),
         ("400,000 pretrained vectors", f"{RN3} sst --model.leaves.vectors vectors.txt"),
         ("200,000 two-word trees of 400,000 words", f"{RN3} flat --model.cell.dim 40"),
-        ("30 chains of 5,000 levels", f"{RN3} deep --model.cell RNNCell"),
+        ("`sst_rnn`, 30 chains of 5,000 levels", f"fit --config sst_rnn {EPOCH} --data.path deep"),
         ("`test` of the bundled model on SST", "test --data.path sst"),
         ("`test` on 10 × SST", "test --data.path sst10 --name bundled"),
         ("`compare` two runs on SST", "compare whole one"),
