@@ -267,6 +267,6 @@ def test_a_failed_capture_falls_back(monkeypatch, caplog):
 
     monkeypatch.setattr(Replays, "totals", fail)
     task = TreeClassifier(RNNCell(4))
-    monkeypatch.setattr(task.network.engine, "_build", lambda *_: Replays(None, None, []))
+    monkeypatch.setattr(task.network.engine, "_build", lambda *_: (Replays(None, None, []), ""))
     assert_like_eager(task, path="eager, as capturing a CUDA graph failed")
     assert "The cell runs eagerly" in caplog.text
