@@ -76,8 +76,16 @@ class PieceTable(OffsetTable):
         lowercase: bool = True,
         min_count: int = 1,
     ) -> None:
-        super().__init__(dim, dropout=dropout, word_dropout=word_dropout, init_std=0.0)
-        self.name, self.whiten, self.lowercase, self.min_count = name, whiten, lowercase, min_count
+        super().__init__(
+            dim,
+            dropout=dropout,
+            word_dropout=word_dropout,
+            init_std=0.0,
+            whiten=whiten,
+            lowercase=lowercase,
+            min_count=min_count,
+        )
+        self.name = name
         self.register_state_dict_post_hook(PieceTable._store_compactly)
         self.register_load_state_dict_pre_hook(PieceTable._spell_again)
 
