@@ -16,6 +16,7 @@ from sentitree.tracking.store import open_client
 
 SENTITREE = [sys.executable, "-m", "sentitree"]
 TINY = ["--data.size=150", "--trainer.max_epochs=2"]
+QUICK = ["--config=demo", *TINY, "--analyses=[]"]
 
 
 def all_runs():
