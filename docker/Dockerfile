@@ -2,7 +2,7 @@
 #   docker build -f docker/Dockerfile -t sentitree .
 #   docker build -f docker/Dockerfile -t sentitree --build-arg FLAVOUR=cuda .
 #   docker build -f docker/Dockerfile -t sentitree --build-arg FLAVOUR=cu126 .
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 # torch's wheels bring their own CUDA libraries, so every flavour has this base image. `cuda` is
 # torch's default build. Any other flavour is one of its indexes, such as `cu126` for an older driver.

@@ -33,7 +33,7 @@ def import_transformers() -> ModuleType:
         import transformers
     except ImportError as error:
         raise SentitreeError(
-            "this model needs the `encoders` extra; to add it, pip install 'transformers>=5,<6'"
+            "this model needs the `encoders` extra; to add it, pip install --upgrade transformers"
         ) from error
     return transformers
 
