@@ -14,7 +14,7 @@ def load(
     parser: str | os.PathLike[str] | None = None,
     device: str = "cpu",
     aspects: str | os.PathLike[str] | None = None,
-) -> "Predictor":
+) -> "Predictor":  # noqa: UP037 (`inspect.signature` would not find the name)
     """A model that is ready to label text.
 
     Args:

@@ -79,7 +79,9 @@ def test_one_sentence_can_decide_a_text(cli):
     summary = cli("test", f"--ckpt_path={model}", f"--data.path={write('new.csv', new)}")
     texts, gold = zip(*new, strict=True)
     guesses = [result["label"] for result in sentitree.load(model).predict(texts)]
-    assert measured("root_acc") == pytest.approx(sum(map(str.__eq__, gold, guesses)) / 60)
+    assert measured("root_acc") == pytest.approx(
+        sum(a == b for a, b in zip(gold, guesses, strict=True)) / 60
+    )
     assert measured("root_acc") > 0.9
     assert measured("macro_f1") == pytest.approx(f1_score(gold, guesses, average="macro"))
     assert measured("recall/1") == pytest.approx(recall_score(gold, guesses, pos_label="refund"))

@@ -14,7 +14,7 @@ from sentitree.labels import NO_ASPECT
 from sentitree.models import AspectNetwork
 from sentitree.trees import Tree
 
-Span = tuple[int, int]  # the first word, and one past the last
+type Span = tuple[int, int]  # the first word, and one past the last
 
 
 @torch.inference_mode()

@@ -19,7 +19,7 @@ UNCUT = 100  # stands for ∞, as a size and as a step of the logged curves
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, UNCUT)
 SIZE_NAMES = {size: "∞" if size == UNCUT else str(size) for size in SIZES}
 
-Features = dict[str, Tensor]
+type Features = dict[str, Tensor]
 
 
 def _limits(batch: TreeBatch) -> Tensor:

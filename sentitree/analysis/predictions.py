@@ -28,7 +28,7 @@ class Predictions(NamedTuple):
     @classmethod
     def of(
         cls, scored: list[ScoredTree], predicted: tuple[str, ...], gold: tuple[str, ...]
-    ) -> "Predictions":
+    ) -> Predictions:
         """From probabilities over the model's labels, which may be finer than the data's."""
         if predicted != gold:
             folding = np.array(correspondence(predicted, gold), np.float32)
@@ -63,7 +63,7 @@ class Predictions(NamedTuple):
         return bytes(sink.getvalue())
 
     @classmethod
-    def from_parquet(cls, content: bytes, source: str) -> "Predictions":
+    def from_parquet(cls, content: bytes, source: str) -> Predictions:
         try:
             table = parquet.ParquetFile(pa.BufferReader(content)).read()
             about = json.loads((table.schema.metadata or {})[_KEY])
@@ -78,7 +78,8 @@ class Predictions(NamedTuple):
         except (pa.ArrowException, OSError, KeyError, ValueError) as error:
             raise SentitreeError(f"{source}: its {FILE} is damaged ({error})") from error
         parts = np.split(nodes, np.cumsum([len(tree.nodes) for tree in trees])[:-1])
-        return cls(tuple(about["labels"]), list(map(ScoredTree, trees, parts)))
+        pairs = zip(trees, parts, strict=True)
+        return cls(tuple(about["labels"]), [ScoredTree(*pair) for pair in pairs])
 
 
 def ensemble(members: Sequence[ScoredTree]) -> ScoredTree:

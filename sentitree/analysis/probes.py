@@ -14,7 +14,7 @@ class Rate(NamedTuple):
     cases: int
 
     @classmethod
-    def of(cls, outcomes: Iterable[object]) -> "Rate":
+    def of(cls, outcomes: Iterable[object]) -> Rate:
         listed = [bool(outcome) for outcome in outcomes]
         return cls(sum(listed), len(listed))
 

@@ -45,10 +45,11 @@ def score_texts(network: TreeNetwork, texts: Sequence[Sequence[Tree]]) -> list[S
     is_tree = network.combination == "tree"
     if is_tree and not (network.leaves.reads_context or network.builds_trees):
         # A sentence is then the same within its text as alone, so one pass gives both.
-        return [
-            ScoredText([*map(ScoredTree, text, by_part(text, values))], values[-1])
-            for text, (_, values) in zip(texts, score(joined(texts)), strict=True)
-        ]
+        scored = []
+        for text, (_, values) in zip(texts, score(joined(texts)), strict=True):
+            parts = zip(text, by_part(text, values), strict=True)
+            scored.append(ScoredText([ScoredTree(*part) for part in parts], values[-1]))
+        return scored
     every = score(list(chain.from_iterable(texts)))
     wholes = score(joined([text for text in texts if text[1:] and is_tree]))
     scored = []

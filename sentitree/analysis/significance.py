@@ -17,8 +17,8 @@ from sentitree.analysis.predictions import Predictions
 from sentitree.labels import polarities
 from sentitree.trees import NO_LABEL
 
-Array = NDArray[np.float64]
-Statistic = Callable[[Array], Array]  # from counts summed over sentences, `[..., counts]`
+type Array = NDArray[np.float64]
+type Statistic = Callable[[Array], Array]  # from counts summed over sentences, `[..., counts]`
 
 _RESAMPLES, _CELLS_AT_ONCE = 2000, 4_000_000
 
@@ -100,7 +100,9 @@ def paired_test(folds: Sequence[Fold], statistic: Statistic) -> Difference:
     if size == 1:
         return Difference(difference, -1, 1, 1)
     # Each is a variance of the difference, with its degrees of freedom.
-    parts = [(term.var(ddof=1) / len(term), len(term) - 1) for term in observed if len(term) > 1]
+    parts = [
+        (float(term.var(ddof=1)) / len(term), len(term) - 1) for term in observed if len(term) > 1
+    ]
     parts.append((_variance_by_sentences(folds, statistic, size), size - 1))
     variance = float(sum(part for part, _ in parts))
 

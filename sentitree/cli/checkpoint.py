@@ -38,7 +38,7 @@ class Stored:
     manifest: dict[str, Any]
 
     @classmethod
-    def find(cls, command: str, name: str | None) -> "Stored | None":
+    def find(cls, command: str, name: str | None) -> Stored | None:
         if command != "fit":
             path = BUNDLED if name is None else locate(name)
             return cls(path, read_manifest(path))

@@ -60,7 +60,7 @@ class Batches:
         self._first_words = self._lengths.cumsum() - self._lengths
 
     @property
-    def sampler(self) -> "Batches":
+    def sampler(self) -> Batches:
         """Where Lightning looks for `set_epoch`."""
         return self
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sentitree.text.vocabulary import unescape
 from sentitree.trees import Tree
 
-Keys = NDArray[np.uint64]
+type Keys = NDArray[np.uint64]
 
 _TELLING_RUN, _SHORTEST_RUN = 6, 3  # in words
 _WORD = regex.compile(r"[\p{L}\p{N}]+")

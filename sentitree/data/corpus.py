@@ -125,12 +125,12 @@ class Corpus(LightningDataModule):
         return self.as_read.fingerprint()
 
     @property
-    def members(self) -> dict[str, "Corpus"]:
+    def members(self) -> dict[str, Corpus]:
         """The corpora that are scored apart, by the names that their metrics get."""
         return {"": self}
 
     @property
-    def main(self) -> "Corpus":
+    def main(self) -> Corpus:
         """The member whose scores are the headline."""
         return self
 
@@ -139,7 +139,7 @@ class Corpus(LightningDataModule):
         """Whether the rows are to mend a starting model, not to give it a new task."""
         return False
 
-    def scored(self, split: str) -> dict[str, "Corpus"]:
+    def scored(self, split: str) -> dict[str, Corpus]:
         return {name: corpus for name, corpus in self.members.items() if corpus.splits[split]}
 
     def draws_in(self, classes: tuple[str, ...]) -> Draws:
@@ -168,7 +168,7 @@ class Corpus(LightningDataModule):
     def origin(self) -> str:
         return str(self.path or type(self).__name__)
 
-    def prepare_for(self, network: Network, beside: Iterable["Corpus"] = ()) -> None:
+    def prepare_for(self, network: Network, beside: Iterable[Corpus] = ()) -> None:
         """Set `splits` to the trees and labels that suit this network, which is also to be scored
         on the corpora `beside` this one."""
         splits = self.examples()
@@ -245,7 +245,7 @@ class Corpus(LightningDataModule):
         known = np.concatenate([unpacked(network.seen.get(name, "")) for name in earlier])
         is_new = ~np.isin(text_keys(self.splits[split]), known)
         if not is_new.all():
-            rows = f"{counted(len(is_new) - is_new.sum(), 'row')} of {len(is_new):,}"
+            rows = f"{counted(len(is_new) - int(is_new.sum()), 'row')} of {len(is_new):,}"
             if not is_new.any() and not self.splits.train:
                 raise SentitreeError(f"{self.origin}: the model has seen every row in training")
             log.warning("Left out of the %s data: %s that the model saw in training", split, rows)

@@ -14,7 +14,7 @@ from sentitree.labels import correspondence, polarities, whole_scale
 from sentitree.trees import NO_LABEL, Tree
 from sentitree.trees.tree import SIDE_LABELS
 
-Answers = list[NDArray[np.float16]]
+type Answers = list[NDArray[np.float16]]
 
 _MOST_BOOST = 40  # or a class of a few stray rows would fill the epochs
 
@@ -33,7 +33,7 @@ class Draws:
     answers: Answers | None = None
 
     @classmethod
-    def of(cls, splits: Splits, classes: Sequence[str], balance: float = 0) -> "Draws":
+    def of(cls, splits: Splits, classes: Sequence[str], balance: float = 0) -> Draws:
         """Of the training split. With `balance` 1, every class is drawn equally often."""
         trees, rates = splits.train, np.ones(len(splits.train))
         roots = np.array([tree.label for tree in trees], dtype=int)
@@ -47,11 +47,11 @@ class Draws:
         return replace(cls.once(trees), rates=rates)
 
     @classmethod
-    def once(cls, trees: Sequence[Tree]) -> "Draws":
+    def once(cls, trees: Sequence[Tree]) -> Draws:
         return cls(list(trees), np.ones(len(trees)), np.ones(len(trees), bool))
 
     @classmethod
-    def joined(cls, parts: Sequence["Draws"]) -> "Draws":
+    def joined(cls, parts: Sequence[Draws]) -> Draws:
         answers = [each for part in parts for each in part.answers or ()]
         trees = list(chain.from_iterable(part.trees for part in parts))
         rates, taught = ([p.rates for p in parts], [p.taught for p in parts])
@@ -60,10 +60,10 @@ class Draws:
     def nodes_per_epoch(self) -> float:
         return float(self.rates @ np.array([len(tree.nodes) for tree in self.trees]))
 
-    def untaught(self) -> "Draws":
+    def untaught(self) -> Draws:
         return replace(self, taught=np.zeros_like(self.taught))
 
-    def answered(self, ask: Callable[[list[Tree]], Answers], classes: int) -> "Draws":
+    def answered(self, ask: Callable[[list[Tree]], Answers], classes: int) -> Draws:
         """With the answers that `ask` gives for the trees that are taught, and zeros for others."""
         given = iter(ask(list(compress(self.trees, self.taught))))
         answers = [
@@ -72,10 +72,10 @@ class Draws:
         ]
         return replace(self, answers=answers)
 
-    def times(self, weight: float) -> "Draws":
+    def times(self, weight: float) -> Draws:
         return replace(self, rates=self.rates * weight)
 
-    def with_noise(self, share: float, seed: int) -> "Draws":
+    def with_noise(self, share: float, seed: int) -> Draws:
         """That share of each tree's draws goes to a mistyped copy, which keeps its answers."""
         trees, origins = mistyped(self.trees, seed)
         answers = self.answers and [a[n] for a, n in zip(self.answers, origins, strict=True)]

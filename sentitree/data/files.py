@@ -19,7 +19,7 @@ from sentitree.trees.brackets import MAX_WORDS, BracketReader
 
 log = logging.getLogger(__name__)
 
-Tables = Mapping[str, Sequence[Table]]
+type Tables = Mapping[str, Sequence[Table]]
 
 
 def open_splits(paths: str | Path | Sequence[str], layout: Layout) -> Tables:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
@@ -12,8 +12,6 @@ from sentitree.overrides import overridden
 from sentitree.privacy import quiet_hub
 from sentitree.readers.records import parquet_records
 from sentitree.readers.table import Table, listed, records_table
-
-Answer = TypeVar("Answer")
 
 _SECONDS_FOR_AN_ANSWER, _SECONDS_WHILE_BUSY = 15, 120
 
@@ -41,7 +39,7 @@ def _is_busy(error: BaseException | None) -> bool:
     return error is not None and (status in (429, 502, 503, 504) or _is_busy(error.__cause__))
 
 
-def _from_hub(repository: str, ask: Callable[[], Answer]) -> Answer:
+def _from_hub[Answer](repository: str, ask: Callable[[], Answer]) -> Answer:
     patiently = Retrying(
         retry=retry_if_exception(_is_busy),
         wait=wait_exponential(max=30),

@@ -47,15 +47,15 @@ class Splits:
     def __getitem__(self, name: str) -> list[Tree]:
         return {"train": self.train, "dev": self.dev, "test": self.test}[name]
 
-    def mapped(self, change: Callable[[list[Tree]], list[Tree]]) -> "Splits":
+    def mapped(self, change: Callable[[list[Tree]], list[Tree]]) -> Splits:
         return replace(self, train=change(self.train), dev=change(self.dev), test=change(self.test))
 
-    def relabelled(self, new_index: Sequence[int], labels: Sequence[str]) -> "Splits":
+    def relabelled(self, new_index: Sequence[int], labels: Sequence[str]) -> Splits:
         lookup = np.array([*new_index, NO_LABEL])
         changed = self.mapped(lambda trees: [t.relabelled(lookup[t.labels]) for t in trees])
         return replace(changed, labels=tuple(labels))
 
-    def binary(self) -> "Splits":
+    def binary(self) -> Splits:
         """Drop neutral sentences, leave neutral phrases unlabelled, and merge each side."""
         signs = polarities(self.labels)
         if signs is None:
@@ -63,7 +63,7 @@ class Splits:
         sides = self.relabelled([{-1: 0, 0: NO_LABEL, 1: 1}[sign] for sign in signs], TWO_CLASSES)
         return sides.mapped(lambda trees: [tree for tree in trees if tree.label != NO_LABEL])
 
-    def aligned(self, labels: tuple[str, ...]) -> "Splits":
+    def aligned(self, labels: tuple[str, ...]) -> Splits:
         """In a trained model's own `labels`, or in coarser ones that those fold into."""
         if self.labels == labels:
             return self
@@ -80,18 +80,18 @@ class Splits:
             f"({', '.join(labels)})"
         )
 
-    def by_name(self, labels: tuple[str, ...]) -> "Splits":
+    def by_name(self, labels: tuple[str, ...]) -> Splits:
         """In `labels`, if each of its own is one of them. So `negative` is a class, not a side."""
         names, own = list(map(spelled_out, labels)), list(map(spelled_out, self.labels))
         return self.relabelled([*map(names.index, own)], labels) if {*own} <= {*names} else self
 
-    def all_in(self, split: str) -> "Splits":
+    def all_in(self, split: str) -> Splits:
         """As they are if they have that split, and otherwise with every tree in it."""
         parts: dict[str, Any] = {name: [] for name in NAMES}
         parts[split] = self.train + self.dev + self.test
         return self if self[split] else replace(self, **parts)
 
-    def reunited(self) -> "Splits":
+    def reunited(self) -> Splits:
         """With all copies of a text in the split that was drawn for one of them."""
         keys = {name: text_keys(self[name]).tolist() for name in self.drawn}
         homes: dict[int, list[str]] = {}

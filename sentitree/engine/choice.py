@@ -16,7 +16,7 @@ from sentitree.trees import TreeBatch
 
 log = logging.getLogger(__name__)
 
-Head = Callable[..., Tensor]
+type Head = Callable[..., Tensor]
 
 _MOST_VERSIONS = 24
 _threads: int | None = None

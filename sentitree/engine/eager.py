@@ -12,7 +12,7 @@ from torch import Tensor
 from sentitree.errors import SentitreeError
 from sentitree.trees import TreeBatch
 
-Rows = Callable[[Tensor], Tensor]
+type Rows = Callable[[Tensor], Tensor]
 
 _ROWS_IN_CACHE = 512
 

@@ -22,7 +22,7 @@ from sentitree.engine.lanes import (
 )
 from sentitree.engine.program import BLOCK, KEPT, LANES, WEIGHTS, Op
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 inlined: Decorator = njit(forceinline=True, error_model="numpy")
 compiled: Decorator = njit(nogil=True, error_model="numpy")

@@ -17,7 +17,7 @@ from torch import Tensor
 LANES = 16
 COLUMN_BITS = 24
 
-Codes = NDArray[np.int64]
+type Codes = NDArray[np.int64]
 
 # From the first to SIGMOID_SLOPE they run on whole vectors, and then on single numbers.
 Op = IntEnum(
@@ -115,7 +115,7 @@ class Program:
         (_, (first,)), *rest = runs(codes)
         return self.span(self.pointwise(Op.COPY, codes, codes)) if rest or not first.step else first
 
-    def lay_out(self) -> "Layout":
+    def lay_out(self) -> Layout:
         """A buffer that two phases use is kept for all rows. Others share room for a block."""
         uses: dict[int, list[tuple[int, int]]] = defaultdict(list)
         # Whole vectors are written, so a row needs room past its end. Buffer 0 is the table.

@@ -126,26 +126,26 @@ class Value:
     def __init__(self, trace: Any, codes: Tensor) -> None:
         self.trace, self.codes = trace, codes
 
-    def __call__(self, op: int, other: "Value | float | None" = None) -> "Value":
+    def __call__(self, op: int, other: Value | float | None = None) -> Value:
         second = None if other is None else self.like(other).codes
         return Value(self.trace, self.trace.pointwise(op, self.codes, second))
 
-    def like(self, other: Any) -> "Value":
+    def like(self, other: Any) -> Value:
         return other if isinstance(other, Value) else Value(self.trace, self.trace.codes(other))
 
-    def __add__(self, other: Any) -> "Value":
+    def __add__(self, other: Any) -> Value:
         return self(Op.ADD, other)
 
-    def __sub__(self, other: Any) -> "Value":
+    def __sub__(self, other: Any) -> Value:
         return self(Op.SUB, other)
 
-    def __mul__(self, other: Any) -> "Value":
+    def __mul__(self, other: Any) -> Value:
         return self if other == 1 else self(Op.MUL, other)
 
-    def __gt__(self, other: Any) -> "Value":
+    def __gt__(self, other: Any) -> Value:
         return self(Op.GREATER, other)
 
-    def __invert__(self) -> "Value":
+    def __invert__(self) -> Value:
         return self.like(1) - self
 
     def reduced(self, op: int, dims: Any, keepdim: bool) -> Any:

@@ -30,7 +30,7 @@ from sentitree.engine.rules import CONSTANTS, MOVES, RULES, NotCompilableError, 
 _ROW_BITS = 56  # above these, a shadow holds the row's number plus one
 _CODE = (1 << _ROW_BITS) - 1
 
-Call = tuple[Callable[..., Any], Sequence[Any], dict[str, Any], Tensor]
+type Call = tuple[Callable[..., Any], Sequence[Any], dict[str, Any], Tensor]
 
 
 def _tensors(values: Sequence[Any]) -> list[Tensor]:

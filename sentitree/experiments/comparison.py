@@ -21,7 +21,7 @@ from sentitree.tracking.lookup import Group, artifact_of_test, find_groups
 from sentitree.tracking.store import TRIAL_TAG, open_client, require_store
 from sentitree.trees import NO_LABEL
 
-Sentence = tuple[int, int, int]  # its text's key, its gold label, and which copy it is
+type Sentence = tuple[int, int, int]  # its text's key, its gold label, and which copy it is
 
 
 class _TestSet(NamedTuple):

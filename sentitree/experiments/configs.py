@@ -7,15 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from jsonargparse import ArgumentError, ArgumentParser, set_parsing_settings
 
 from sentitree.errors import SentitreeError
 from sentitree.readers.decoding import read_text
-
-T = TypeVar("T")
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the configs inside the package. In a checkout they lie beside it.
@@ -40,7 +38,7 @@ def find_configs(names: str | list[str], folder: Path) -> list[Path]:
     return [folder / name if (folder / name).is_file() else find_config(name) for name in listed]
 
 
-def read_as(cls: type[T], source: Path | str, content: object = None) -> T:
+def read_as[T](cls: type[T], source: Path | str, content: object = None) -> T:
     """A dataclass from a YAML file, or from the `content` that `source` names."""
     set_parsing_settings(instantiate_subclass_spec_in_any=False)  # options are for the fits
     parser = ArgumentParser(exit_on_error=False)

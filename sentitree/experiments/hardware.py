@@ -18,7 +18,8 @@ _WORK_FOR_TORCHS_THREADS = 100_000_000
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use. GPU images with Python 3.12 can count only the machine's."""
+    return getattr(os, "process_cpu_count", os.cpu_count)() or 1
 
 
 def worker_environments(jobs: int | None, fits: int, spread: bool = True) -> list[dict[str, str]]:

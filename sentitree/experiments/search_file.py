@@ -74,7 +74,7 @@ class Search:
     seed: int = 0
 
     @classmethod
-    def read(cls, path: Path, extra: list[str]) -> "Search":
+    def read(cls, path: Path, extra: list[str]) -> Search:
         """`extra` are the flags of the command."""
         spec = read_as(cls, path)
         if spec.trials < 1 or not spec.search:

@@ -41,7 +41,7 @@ class Row:
     folds: list[int] | None = None
     published: dict[str, float] = field(default_factory=dict)
 
-    def unpooled(self) -> list["Row"]:
+    def unpooled(self) -> list[Row]:
         if self.pool:
             return [self]
         return [
@@ -73,7 +73,7 @@ class Plan:
     published_curves: dict[str, dict[int, float]] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "Plan":
+    def read(cls, path: Path) -> Plan:
         plan = read_as(cls, path)
         for row in plan.rows:
             for flag in (flag for flag, values in row.vary.items() if not values):

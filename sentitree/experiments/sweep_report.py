@@ -16,7 +16,7 @@ from sentitree.render.tables import Table
 from sentitree.tracking.run import RunLogger, read_curve
 from sentitree.tracking.store import while_busy
 
-Curve = dict[int, float]
+type Curve = dict[int, float]
 
 _MOST_PRINTED_STEPS = 10
 _STEP_NAMES = {

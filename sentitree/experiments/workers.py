@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 from sentitree.errors import SentitreeError
 from sentitree.overrides import overridden
 
-Judge = Callable[[int, float], bool]  # from a validation's number and score: whether to go on
-Main = Callable[[Connection], None]
+type Judge = Callable[[int, float], bool]  # from a validation's number and score: whether to go on
+type Main = Callable[[Connection], None]
 
 _STARTING = threading.Lock()  # a new process takes its environment from ours
 
@@ -68,7 +68,7 @@ class Worker:
             self._pipe.send(order)
             while not isinstance(message := self._pipe.recv(), Outcome):
                 self._pipe.send(judge(*message))
-        except (EOFError, OSError):
+        except EOFError, OSError:
             process.join()
             message = Outcome({}, {}, "", f"its process ended with status {process.exitcode}", True)
         except BaseException:

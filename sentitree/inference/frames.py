@@ -36,7 +36,7 @@ def _position(frame: Any, column: Any) -> int:
     return text_column(table, Layout(prefix=""))
 
 
-def scored_frame(predictor: "Predictor", data: Any, column: Any, aspects: bool) -> Any:
+def scored_frame(predictor: Predictor, data: Any, column: Any, aspects: bool) -> Any:
     rows = [
         [*prediction.as_row(), *[prediction.aspects] * aspects]
         for prediction in predictor.predictions(texts_of(data, column), aspects)

@@ -13,7 +13,7 @@ from sentitree.trees.brackets import BracketReader
 
 log = logging.getLogger(__name__)
 
-Block = list[tuple[Row, Prediction]]
+type Block = list[tuple[Row, Prediction]]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from sentitree.render.sheets import csv_text
 from sentitree.render.terminal import painted, tree_lines
 from sentitree.trees import write_tree
 
-Writer = Callable[[Results, Sequence[str], bool], Iterator[bytes]]
+type Writer = Callable[[Results, Sequence[str], bool], Iterator[bytes]]
 
 
 def _each(results: Results, line: Callable[[Prediction], str]) -> Iterator[bytes]:

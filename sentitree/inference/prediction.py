@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sentitree.analysis.scored import ScoredTree
 from sentitree.labels import THREE_CLASSES, polarities
 
-Offsets = Sequence[tuple[int, int]]
+type Offsets = Sequence[tuple[int, int]]
 
 DECIMALS = 6
 

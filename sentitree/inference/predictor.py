@@ -28,7 +28,7 @@ from sentitree.trees import Shape, Tree, shaped_trees
 from sentitree.trees.pruning import pruned
 from sentitree.trees.texts import Words, by_text
 
-Result = dict[str, Any]
+type Result = dict[str, Any]
 
 CHARACTERS_PER_BLOCK = 250_000
 _FIRST_PROCESS = os.getpid()
@@ -68,7 +68,7 @@ class Predictor:
         parser: str | Path | None = None,
         device: str = "cpu",
         aspects: str | Path | None = None,
-    ) -> "Predictor":
+    ) -> Predictor:
         network = load_network(path := Path(model or BUNDLED))
         if not isinstance(network, TreeNetwork):
             kind = "a parser" if isinstance(network, SpanParser) else "an aspect model"

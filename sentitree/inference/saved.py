@@ -173,7 +173,8 @@ def _share_leaves(network: Network, model: Network) -> bool:
     ours, theirs = network.leaves, model.leaves
     if not (type(ours) is type(theirs) and ours.knows_every_word and ours.assets == theirs.assets):
         return False
-    return all(map(torch.equal, ours.state_dict().values(), theirs.state_dict().values()))
+    weights = zip(ours.state_dict().values(), theirs.state_dict().values(), strict=True)
+    return all(a.equal(b) for a, b in weights)
 
 
 def _narrowed(weights: Mapping[str, Tensor], bits: int) -> dict[str, Tensor]:

@@ -16,7 +16,7 @@ from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import Shape, Tree, TreeBatch, collate
 
-Words = tuple[Tensor, Tensor | None]  # what leaves return
+type Words = tuple[Tensor, Tensor | None]  # what leaves return
 
 
 class Scores(NamedTuple):
@@ -70,7 +70,7 @@ class Network(Component):
         return next(self.parameters()).device
 
     def initialise(
-        self, sentences: Sentences, labels: Sequence[str], start: "Network | None" = None
+        self, sentences: Sentences, labels: Sequence[str], start: Network | None = None
     ) -> None:
         """Prepare to train on `sentences`, with as many of `start`'s weights as fit."""
         if start is not None:

@@ -10,7 +10,7 @@ from sentitree.readers.columns import find_header, holds_labels
 from sentitree.readers.decoding import MAX_LINE_CHARACTERS
 from sentitree.readers.table import SAMPLE_ROWS, Layout, Row, Table, counted
 
-Line = tuple[int, str, bool]  # its number, its text, and whether it is the latest to arrive
+type Line = tuple[int, str, bool]  # its number, its text, and whether it is the latest to arrive
 
 _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1e"

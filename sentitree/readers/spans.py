@@ -11,8 +11,8 @@ from sentitree.readers.table import Layout, Table, listed
 
 log = logging.getLogger(__name__)
 
-Span = tuple[int, int, int]  # its first character, one past its last, and its polarity
-Texts = dict[str, list[Span]]
+type Span = tuple[int, int, int]  # its first character, one past its last, and its polarity
+type Texts = dict[str, list[Span]]
 
 _NAMES = {
     "start": ("start", "from", "begin"),

@@ -10,7 +10,7 @@ from sentitree.errors import SentitreeError
 
 SAMPLE_ROWS = 200
 
-Record = tuple[int, Any, bool]  # a `Row`, with a dictionary in place of its cells
+type Record = tuple[int, Any, bool]  # a `Row`, with a dictionary in place of its cells
 
 
 @dataclass(frozen=True)

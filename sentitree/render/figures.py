@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sentitree.render.palette import CATEGORICAL, printable, styles
 
-Curve = Mapping[int, float]
+type Curve = Mapping[int, float]
 
 _MARKERS = "os^Dv<>P"  # one more than the colours, so that the pairs do not repeat soon
 _MOST_ANNOTATED_CLASSES = 12

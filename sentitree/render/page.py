@@ -30,7 +30,7 @@ class Section(NamedTuple):
     verdict: int | None = None
 
     @classmethod
-    def of_tree(cls, scored: ScoredTree, note: str, prefix: str = "") -> "Section":
+    def of_tree(cls, scored: ScoredTree, note: str, prefix: str = "") -> Section:
         words = [as_written(word) for word in scored.tree.words]
         return cls(prefix + " ".join(words), note, [(scored, words)])
 

@@ -32,7 +32,7 @@ class Table(NamedTuple):
         return [[escape(cell) for cell in row] for row in (self.header, *self.rows)]
 
 
-Format = Callable[[Table], str]
+type Format = Callable[[Table], str]
 
 
 def _aligned(rows: list[list[str]]) -> list[list[str]]:

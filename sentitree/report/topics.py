@@ -19,7 +19,7 @@ from sentitree.inference.prediction import Prediction, side_matrix
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.decoding import read_text
 
-Stems = tuple[str, ...]
+type Stems = tuple[str, ...]
 
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 _ARTICLES = regex.compile(r"^(?:(?:the|an?|my|our|their|its|this|these) )+")

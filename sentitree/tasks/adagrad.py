@@ -11,7 +11,7 @@ from torch.optim import Optimizer
 
 from sentitree.engine.compiled import kernels
 
-Rows = NDArray[np.int64] | None
+type Rows = NDArray[np.int64] | None
 
 _WHOLE = np.zeros(1, np.int64)
 

@@ -22,13 +22,11 @@ class WordVectors:
     words: list[str]
     values: Tensor
 
-    def centred(self, basis: slice | Tensor) -> "WordVectors":
+    def centred(self, basis: slice | Tensor) -> WordVectors:
         """Less the mean of the words in `basis`."""
         return WordVectors(self.words, self.values - self.values[basis].mean(0))
 
-    def reduced(
-        self, dim: int | None, basis: slice | Tensor = slice(_BASIS_WORDS)
-    ) -> "WordVectors":
+    def reduced(self, dim: int | None, basis: slice | Tensor = slice(_BASIS_WORDS)) -> WordVectors:
         """The first `dim` principal components of the words in `basis`, if that is fewer."""
         if dim is None or dim >= self.values.shape[1]:
             return self
@@ -37,7 +35,7 @@ class WordVectors:
         axes = axes * axes[0].sign()  # an eigenvector's sign is otherwise up to the library
         return WordVectors(self.words, self.centred(basis).values @ axes.float())
 
-    def evened(self, power: float) -> "WordVectors":
+    def evened(self, power: float) -> WordVectors:
         """Each principal axis is shrunk by its spread to this power, and then all are mixed.
 
         After PCA a few components hold most of what a word means, and dropout wipes that out.

@@ -51,7 +51,7 @@ class Vocabulary:
     @classmethod
     def count(
         cls, sentences: Iterable[Sequence[str]], lowercase: bool = True, min_count: int = 1
-    ) -> "Vocabulary":
+    ) -> Vocabulary:
         normalise = cls([], [], lowercase).normalise
         counts: Counter[str] = Counter()
         for word, count in Counter(chain.from_iterable(sentences)).items():
@@ -71,7 +71,7 @@ class Vocabulary:
         word = unescape(word)
         return word.lower() if self.lowercase else word
 
-    def extended(self, words: Iterable[str]) -> "Vocabulary":
+    def extended(self, words: Iterable[str]) -> Vocabulary:
         new = dict.fromkeys(word for word in words if word not in self._indices)
         return Vocabulary([*self.words, *new], self.counts, self.lowercase)
 
@@ -86,6 +86,6 @@ class Vocabulary:
         return {"words": "\n".join(self.words), "counts": self.counts, "lowercase": self.lowercase}
 
     @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> "Vocabulary":
+    def from_dict(cls, saved: dict[str, Any]) -> Vocabulary:
         words = saved["words"].split("\n") if saved["words"] else []
         return cls(words, saved["counts"], saved["lowercase"])

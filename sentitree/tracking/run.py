@@ -127,7 +127,7 @@ class RunLogger(Logger):
         try:
             yield
             status = "FINISHED"
-        except (KeyboardInterrupt, SystemExit):  # Lightning turns the one into the other
+        except KeyboardInterrupt, SystemExit:  # Lightning turns the one into the other
             status = "KILLED"
             raise
         finally:
@@ -238,7 +238,7 @@ class RunLogger(Logger):
         self._keep(overview.table_block(name, table))
 
     @rank_zero_only
-    def log_figure(self, name: str, figure: "Figure") -> None:
+    def log_figure(self, name: str, figure: Figure) -> None:
         figure.savefig(image := io.BytesIO(), format="png")
         self._outbox.post_artifact(f"{name}.png", image.getvalue())
         self._keep(overview.figure_block(name, image.getvalue()))

@@ -79,7 +79,7 @@ def _open_local(folder: Path) -> MlflowClient:
         _create(database)
     try:
         client = MlflowClient(tracking_uri())
-    except (MlflowException, SQLAlchemyError):
+    except MlflowException, SQLAlchemyError:
         if _has_runs(database):
             raise
         _create(database)  # its creation was cut short

@@ -146,7 +146,7 @@ class TreeBatch:
     def trees(self) -> list[Tree]:
         return split_table(self.sentences, self.table)
 
-    def to(self, device: torch.device | str, **options: Any) -> "TreeBatch":
+    def to(self, device: torch.device | str, **options: Any) -> TreeBatch:
         words = self.words.to(device, **options)
         return self if words is self.words else replace(self, words=words)
 

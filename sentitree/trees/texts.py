@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sentitree.trees.tree import Tree, build_trees
 
-Words = Sequence[str]
+type Words = Sequence[str]
 
 
 def text_trees(

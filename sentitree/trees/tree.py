@@ -11,7 +11,7 @@ NO_LABEL = -1
 SIDE_LABELS = {-1: -2, 1: -3}  # in training only, by polarity: any of the classes on that side
 LEFT, RIGHT, LEVEL, START, END, LABEL = range(6)
 
-Table = NDArray[np.int32]
+type Table = NDArray[np.int32]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,10 +28,10 @@ class Tree:
 
     words: Sequence[str]
     nodes: Table
-    parts: Sequence["Tree"] = ()
+    parts: Sequence[Tree] = ()
 
     @property
-    def sentences(self) -> Sequence["Tree"]:
+    def sentences(self) -> Sequence[Tree]:
         return self.parts or (self,)
 
     @property
@@ -55,12 +55,12 @@ class Tree:
         """The label of the whole sentence."""
         return int(self.nodes[-1, LABEL])
 
-    def relabelled(self, labels: ArrayLike) -> "Tree":
+    def relabelled(self, labels: ArrayLike) -> Tree:
         nodes = self.nodes.copy()
         nodes[:, LABEL] = labels
         return Tree(self.words, nodes, self.parts)
 
-    def with_root_label(self, label: int) -> "Tree":
+    def with_root_label(self, label: int) -> Tree:
         """A copy in which only the root has a label."""
         tree = self.relabelled(NO_LABEL)
         tree.nodes[-1, LABEL] = label

@@ -10,7 +10,7 @@ from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import TreeBatch
 
-Sentences = Sequence[Sequence[str]]
+type Sentences = Sequence[Sequence[str]]
 
 
 def frozen(values: Tensor) -> nn.Parameter:
@@ -39,7 +39,7 @@ class Leaves(Component):
     def dim(self) -> int:
         return int(self.assets["dim"])
 
-    def inherit(self, other: "Leaves") -> None:
+    def inherit(self, other: Leaves) -> None:
         """Called before `initialise` with a starting model's leaves, to take more than vectors."""
 
     def initialise(

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 _MOST_BYTES = 2 << 30  # a million pieces of a large encoder. Texts past that are computed anew
 
-Window = tuple[int, ...]  # the pieces that an encoder reads at once
+type Window = tuple[int, ...]  # the pieces that an encoder reads at once
 
 
 def layers_of(encoder: Any) -> list[nn.Module]:
