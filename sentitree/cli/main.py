@@ -1,7 +1,6 @@
 """Dispatch, and the one place where errors and signals become a line and an exit status."""
 
 import argparse
-import gc
 import importlib
 import logging
 import os
@@ -70,13 +69,9 @@ def _overview() -> Arguments:
 
 
 def load(name: str) -> ModuleType:
-    # Importing torch makes millions of objects, which the collector would scan over and over.
-    gc.disable()
-    try:
+    with process.uncollected():
+        process.lock_bars_by_thread()
         return importlib.import_module(f"sentitree.cli.{name}")
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def main(arguments: Sequence[str]) -> int:
