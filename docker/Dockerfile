@@ -9,6 +9,8 @@ FROM python:3.14-slim
 ARG FLAVOUR=cpu
 WORKDIR /src
 COPY constraints.txt ./
+# The tested torch has no build for CUDA 12, so that flavour takes the last one that has.
+RUN case "$FLAVOUR" in cu12*) sed -i '/^torch==/d' constraints.txt ;; esac
 RUN if [ "$FLAVOUR" != cuda ]; then wheels="--index-url https://download.pytorch.org/whl/$FLAVOUR"; fi \
     && pip install --no-cache-dir -c constraints.txt $wheels torch
 COPY pyproject.toml README.md LICENSE ./

@@ -8,6 +8,7 @@ x-image: &image
     dockerfile: docker/Dockerfile
     args:
       FLAVOUR: ${FLAVOUR:-cpu}
+  pull_policy: build  # or another FLAVOUR would get the image that is there already
   volumes:
     - runs:/work
 
@@ -32,6 +33,7 @@ services:
 
   trainer:
     <<: *image
+    extends: {file: flavours.yaml, service: "${FLAVOUR:-cpu}"}
     init: true
     shm_size: 1gb
     environment:
