@@ -17,11 +17,21 @@ def behaviour():
     return general.behaviour(general.ours(None))
 
 
-@pytest.mark.parametrize("kind", SUITE)
+SHORT_OF_THE_GOAL = pytest.mark.xfail(strict=True, reason="as the model's card says")
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [pytest.param(k, marks=[SHORT_OF_THE_GOAL] * (k == "ratings in words")) for k in SUITE],
+)
 def test_the_behavioural_suite(behaviour, kind):
-    if kind == "ratings in words" and 0.8 <= behaviour[kind] < 0.9:
-        pytest.xfail("the bundled model is short of the goal here, as its card says")
     assert behaviour[kind] >= 0.9
+
+
+@pytest.mark.parametrize("kind", SUITE)
+def test_the_card_has_the_suites_figures(behaviour, kind):
+    row = f"| {kind.capitalize()} | {100 * behaviour[kind]:.1f} |"
+    assert row in (BUNDLED / "README.md").read_text("utf-8")
 
 
 def test_the_behavioural_suite_is_not_among_the_lessons():

@@ -98,8 +98,13 @@ def run_command(line, cli):
     return cli(command, *arguments, *[QUICK] * (command in ("fit", "sweep", "tune")))
 
 
-def without_figures(text):
-    return re.sub(r"\S*\d\S*", "N", " ".join(text.split()))
+def assert_printed(block, command, printed):
+    """A fit here has other data than the page's, so `test_real_data.py` checks its accuracies."""
+    if not command.startswith("sentitree fit"):
+        assert block.strip("\n") == printed.strip("\n")
+        return
+    for line in block.splitlines():
+        assert re.search(r"\d+\.\d".join(map(re.escape, re.split(r"\d+\.\d", line))), printed)
 
 
 @every_page
@@ -108,17 +113,16 @@ def test_the_page_can_be_followed(page, files, cli):
     for _, block in blocks:
         if named := re.match(r"# (\w+\.(py|yaml))\n", block):
             Path(named[1]).write_text(shortened(block))
-    names, printed = {}, ""
+    names, command, printed = {}, "", ""
     for language, block in blocks:
         if language == "python":
             exec(with_run_ids(block, cli), names)
         elif language == "sh":
             for line in block.replace("\\\n", "").splitlines():
                 if line and not NOT_RUN.match(line):
-                    printed = run_command(with_run_ids(line, cli), cli)
+                    command, printed = line, run_command(with_run_ids(line, cli), cli)
         elif language == "text":
-            for line in block.splitlines():
-                assert without_figures(line) in without_figures(printed)
+            assert_printed(block, command, printed)
 
 
 @every_page

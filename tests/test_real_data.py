@@ -1,8 +1,12 @@
 """The real corpora. SENTITREE_DATA holds sst/, mr/, general/, samples/ and vectors/."""
 
+import re
+from pathlib import Path
+
 import adapting
 import aspects
 import general
+import numpy as np
 import pytest
 from runs import latest_run
 
@@ -60,11 +64,18 @@ def test_mr_as_unlabelled_text_has_none_of_ssts_dev_or_test_sentences(data):
     assert [s for s in held if s in whole or (len(s) > 20 and s in text)] == []
 
 
-def test_rn3_learns_sst(cli, data):
-    cli("fit", "--config=sst_rn3", f"--data.path={data}/sst", "--trainer.max_epochs=6")
-    metrics = latest_run().data.metrics
-    assert metrics["test/root_acc"] > 0.43
-    assert metrics["test/node_acc"] > 0.805
+def test_rn3_gets_the_readmes_figures_on_sst(cli, data):
+    """Another processor rounds differently, which over a whole fit acts like another seed."""
+
+    def figures(text):
+        lines = re.findall(r"(?:dev|test) +root (\S+) +all nodes (\S+) +binary root (\S+)", text)
+        return np.array(lines, float)
+
+    printed = cli("fit", "--config=sst_rn3", f"--data.path={data}/sst", "--threads=1")
+    promised = figures((Path(__file__).parent.parent / "README.md").read_text("utf-8"))
+    assert latest_run().data.params["engine.path"] == "compiled"
+    assert figures(printed).shape == promised.shape == (2, 3)
+    assert (abs(figures(printed) - promised) <= [2, 0.4, 2]).all(), printed
 
 
 def test_the_autoencoder_learns_mr(cli, data):
