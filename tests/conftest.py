@@ -84,17 +84,17 @@ def refused(capsys, store):
 
 
 @pytest.fixture(scope="session")
-def _empty_store(tmp_path_factory):
+def empty_store(tmp_path_factory):
     with contextlib.chdir(tmp_path_factory.mktemp("store")):
         open_client()
         return Path("mlruns/mlflow.db").resolve()
 
 
 @pytest.fixture
-def store(_empty_store):
+def store(empty_store):
     """Spares a test the seconds that MLflow takes to create its tables."""
     Path("mlruns").mkdir()
-    shutil.copy(_empty_store, "mlruns")
+    shutil.copy(empty_store, "mlruns")
 
 
 @pytest.fixture

@@ -1,15 +1,20 @@
 import csv
 import importlib
+import io
 import json
 import os
 import re
+import shutil
 import signal
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
 import pytest
 import torch
 from corpora import treebank
+from mlflow.tracking._tracking_service.utils import _artifact_repos_cache
 from runs import (
     SENTITREE,
     all_runs,
@@ -45,63 +50,138 @@ def rows_of(path):
     return list(csv.reader(path.read_text("utf-8").splitlines()))
 
 
-def test_a_failed_child_loses_nothing_and_a_second_sweep_runs_only_that(cli, capsys):
-    def sweep(*flags):
-        capsys.readouterr()
-        return main(["sweep", "s.yaml", "--jobs=1", *flags]), *capsys.readouterr()
+class Swept(NamedTuple):
+    status: int
+    out: str
+    err: str
 
-    Path(treebank()).rename("trees")
-    Path("s.yaml").write_text(SWEEP)
-    Path("own.yaml").write_text("model: {init_args: {dropout: 7}}")
-    status, out, err = sweep()
-    assert status == 1
-    assert "Own, seed 0: failed: dropout must be" in err
+
+def sweep(*flags):
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+        status = main(["sweep", "s.yaml", "--jobs=1", *flags])
+    return Swept(status, out.getvalue(), err.getvalue())
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory, empty_store):
+    """A sweep with a row that fails, and the same sweep once that is mended. For each, what it
+    printed and a copy of the folder that it left."""
+    root, stages = tmp_path_factory.mktemp("history"), {}
+    (folder := root / "work").mkdir()
+    with chdir(folder):
+        shutil.copytree(empty_store.parent, "mlruns")
+        treebank("trees")
+        Path("s.yaml").write_text(SWEEP)
+        for stage, dropout, flags in (("failed", 7, []), ("mended", 0.1, ["--format=latex"])):
+            Path("own.yaml").write_text(f"model: {{init_args: {{dropout: {dropout}}}}}")
+            stages[stage] = sweep(*flags), shutil.copytree(folder, root / stage)
+    return stages
+
+
+def restored(history, stage):
+    swept, folder = history[stage]
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    _artifact_repos_cache.clear()  # within a process, MLflow remembers where a run's files were
+    return swept
+
+
+@pytest.fixture
+def failed(history):
+    return restored(history, "failed")
+
+
+@pytest.fixture
+def mended(history):
+    return restored(history, "mended")
+
+
+def plain_accuracy():
+    return mean(run.data.metrics["test/root_acc"] for run in all_runs()[1:3])
+
+
+def test_a_failed_fit_is_named_and_the_others_are_kept(failed):
+    assert failed.status == 1
+    assert "Own, seed 0: failed: dropout must be" in failed.err
     parent, *children = all_runs()
     assert [child.data.tags["mlflow.parentRunId"] for child in children] == [parent.info.run_id] * 2
-    accuracy = 100 * mean(child.data.metrics["test/root_acc"] for child in children)
-    for text in (out, parent.data.tags["mlflow.note.content"]):
-        assert f"{accuracy:.1f} ± " in text
+
+
+def test_the_table_is_printed_and_describes_the_run(failed):
+    parent = all_runs()[0]
+    for text in (failed.out, parent.data.tags["mlflow.note.content"]):
+        assert f"{100 * plain_accuracy():.1f} ± " in text
         assert "(12.3)" in text
-    assert str(artifacts(parent)["overview.html"]) in err
-    logs = [path.read_text() for path in folder_of(parent).glob("logs/*.log")]
+    assert str(artifacts(parent)["overview.html"].relative_to(Path.cwd())) in failed.err
+
+
+def test_each_fit_has_a_log_and_a_worker_reads_the_data_once(failed):
+    logs = [path.read_text() for path in folder_of(all_runs()[0]).glob("logs/*.log")]
     assert (len(logs), sum("Read " in log for log in logs)) == (3, 1)
 
-    # A worker's second fit is what the command alone would give.
-    flags = "--config=sst_rnn", "--data.path=trees", "--trainer.max_epochs=1", "--analyses=[]"
-    cli("fit", *flags, "--seed_everything=1")
-    torch.testing.assert_close(weights(latest_run()), weights(children[1]), rtol=0, atol=0)
 
-    Path("own.yaml").write_text("model: {init_args: {dropout: 0.1}}")
-    status, out, err = sweep("--format=latex")
-    assert (status, err.splitlines()[0]) == (0, "1 of 3 fits to run")
-    assert [run.info.status for run in all_runs()] == ["FINISHED"] * 5
-    files = artifacts(parent)
-    assert out.startswith(files["table.tex"].read_text())
-    assert {"test_ngram_acc_by_length.png", "cuts.png", "test_root_acc.png"} <= files.keys()
+def test_a_workers_second_fit_is_what_the_command_alone_gives(failed):
+    second = all_runs()[2]
+    flags = "--config=sst_rnn", "--data.path=trees", "--trainer.max_epochs=1", "--analyses=[]"
+    assert main(["fit", *flags, "--seed_everything=1"]) == 0
+    torch.testing.assert_close(weights(latest_run()), weights(second), rtol=0, atol=0)
+
+
+def test_a_second_sweep_runs_only_the_fit_that_failed(mended):
+    assert (mended.status, mended.err.splitlines()[0]) == (0, "1 of 3 fits to run")
+    assert [run.info.status for run in all_runs()] == ["FINISHED"] * 4
+
+
+def test_the_table_is_kept_in_each_format(mended):
+    files = artifacts(all_runs()[0])
+    assert mended.out.startswith(files["table.tex"].read_text())
     table = rows_of(files["table.csv"])
     assert [row[:2] for row in table] == [["row", "runs"], ["Plain", "2"], ["Own", "1"]]
     assert "±" not in table[2][2]
+
+
+def test_the_curves_are_drawn_and_tabulated(mended):
+    parent, child, *_ = all_runs()
+    files = artifacts(parent)
+    assert {"test_ngram_acc_by_length.png", "cuts.png", "test_root_acc.png"} <= files.keys()
     assert rows_of(files["val_root_acc_by_epoch.csv"])[0] == ["epoch", "Plain", "Own"]
     lengths = [int(row[0]) for row in rows_of(files["test_ngram_acc_by_length.csv"])[1:]]
-    assert lengths == sorted(curve(children[0], "test/ngram_acc_cumulative"))
+    assert lengths == sorted(curve(child, "test/ngram_acc_cumulative"))
     assert len(lengths) > 10
 
-    whole, by_row = (
-        json.loads(cli("compare", *names, "--format=json")) for names in (["s"], ["s/Plain", "Own"])
-    )
-    assert [item["p"] for item in whole] == [item["p"] for item in by_row]
-    assert (whole[0]["run"], whole[0]["value"]) == ("Plain", pytest.approx(accuracy / 100))
 
-    open_client().set_tag(parent.info.run_id, "mlflow.note.content", "My own words.")
-    edited = re.sub("curves: .*", "metrics: [test/loss, test/root_acc, test/rot_acc]", SWEEP)
-    Path("s.yaml").write_text(edited.replace("seeds: [0, 1]", "seeds: [1]"))
-    for _ in range(2):
-        status, out, err = sweep()
+def test_a_sweep_is_compared_whole_or_by_its_rows(mended, capsys):
+    def compare(*names):
+        assert main(["compare", *names, "--format=json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    whole, by_row = compare("s"), compare("s/Plain", "Own")
+    assert [item["p"] for item in whole] == [item["p"] for item in by_row]
+    assert (whole[0]["run"], whole[0]["value"]) == ("Plain", pytest.approx(plain_accuracy()))
+
+
+def test_other_metrics_replace_the_tables_and_a_mistyped_one_is_named(mended):
+    metrics = "metrics: [test/loss, test/root_acc, test/rot_acc]"
+    Path("s.yaml").write_text(re.sub("curves: .*", metrics, SWEEP).replace("[0, 1]", "[1]"))
+    _, out, err = sweep()
+    parent, _, second, *_ = all_runs()
     assert "no fit logged test/rot_acc; did you mean test/root_acc?" in err
-    assert f" {children[1].data.metrics['test/loss']:.4g} " in out
+    assert f" {second.data.metrics['test/loss']:.4g} " in out
     kept = {name for name in artifacts(parent) if not name.startswith("table.")}
     assert kept == {"sweep.yaml", "overview.html", "test_root_acc.png"}
-    assert "(superseded) Plain, seed 0" in [run.info.run_name for run in all_runs()]
+
+
+def test_a_fit_that_the_sweep_no_longer_has_is_superseded(mended):
+    Path("s.yaml").write_text(SWEEP.replace("[0, 1]", "[1]"))
+    sweep()
+    names = [run.info.run_name for run in all_runs()[1:]]
+    assert names == ["(superseded) Plain, seed 0", "Plain, seed 1", "Own, seed 0"]
+
+
+def test_a_description_keeps_the_users_words_and_one_table(mended):
+    open_client().set_tag(all_runs()[0].info.run_id, "mlflow.note.content", "My own words.")
+    Path("s.yaml").write_text(re.sub("curves: .*", "metrics: [test/loss, test/root_acc]", SWEEP))
+    for _ in range(2):
+        sweep()
     description = all_runs()[0].data.tags["mlflow.note.content"]
     assert (description.count("My own words."), description.count("test/loss")) == (1, 1)
 
