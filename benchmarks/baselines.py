@@ -25,7 +25,7 @@ def naive_bayes(splits):
 def tf_idf(splits):
     """The n-grams and the penalty are chosen on dev, and then it trains on the dev part too."""
     candidates = [
-        make_pipeline(TfidfVectorizer(ngram_range=(1, n)), LogisticRegression(C=strength))
+        make_pipeline(TfidfVectorizer(ngram_range=(1, n)), LogisticRegression(alpha=1 / strength))
         for n in (1, 2)
         for strength in (1, 10, 100)
     ]

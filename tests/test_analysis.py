@@ -57,7 +57,8 @@ def test_counts_equal_a_count_by_hand():
         for length, accuracy in accuracy_by_length(tally.phrases, cumulative).items():
             chosen = known & compare(batch.lengths, length)
             assert accuracy == pytest.approx(right[chosen].double().mean().item())
-    expected = precision_recall_fscore_support(batch.labels[known], logits.argmax(1)[known])[:3]
+    gold, guesses = batch.labels[known], logits.argmax(1)[known]
+    expected = precision_recall_fscore_support(gold, guesses, average=None)[:3]
     np.testing.assert_allclose(precision_recall_f1(tally.phrases.sum(0)).T, expected)
 
 
@@ -133,7 +134,7 @@ def test_the_final_classifier_equals_scikit_learns():
     labels = (features[:, :3] - 3 + torch.randn(300, 3)).argmax(1)
     weight, bias = fit_softmax(features, labels, 3, l2=1e-3)
     strength = 1e-3 * features.var(0, correction=0).sum().item() * len(labels)
-    expected = LogisticRegression(C=1 / strength, tol=1e-8).fit(features, labels)
+    expected = LogisticRegression(alpha=strength, tol=1e-8, max_iter=1000).fit(features, labels)
     np.testing.assert_allclose(
         (features @ weight + bias).softmax(1), expected.predict_proba(features), atol=5e-3
     )

@@ -52,17 +52,30 @@ def test_threads_and_a_pickled_copy_agree(model):
         assert list(pool.map(lambda text: copy.predict(text, aspects=True), texts)) == expected
 
 
-def test_forked_workers_after_the_parent_has_used_its_threads():
-    Path("script.py").write_text("""
+FORKED = {
+    "pool": """
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    labels = [result["label"] for result in pool.map(model.predict, texts, 20)]
+""",
+    "datasets": """
+def label(rows):
+    return {"label": [result["label"] for result in model.predict(rows["text"])]}
+labels = datasets.Dataset.from_dict({"text": texts}).map(label, batched=True, num_proc=2)["label"]
+""",
+}
+DILL_FAILS = pytest.mark.xfail(
+    sys.version_info >= (3, 15), reason="`datasets.map` needs a dill for 3.15", strict=True
+)
+
+
+@pytest.mark.parametrize("workers", ["pool", pytest.param("datasets", marks=DILL_FAILS)])
+def test_forked_workers_after_the_parent_has_used_its_threads(workers):
+    Path("script.py").write_text(f"""
 import multiprocessing, datasets, torch, sentitree
 torch.set_num_threads(2)
 model, texts = sentitree.load(), ["So good. " * 40, "So bad. " * 40] * 20
 expected = [result["label"] for result in model.predict(texts)]
-with multiprocessing.get_context("fork").Pool(2) as pool:
-    assert [result["label"] for result in pool.map(model.predict, texts, 20)] == expected
-def label(rows):
-    return {"label": [result["label"] for result in model.predict(rows["text"])]}
-mapped = datasets.Dataset.from_dict({"text": texts}).map(label, batched=True, num_proc=2)
-assert list(mapped["label"]) == expected
+{FORKED[workers]}
+assert list(labels) == expected
 """)
     call("timeout", 120, sys.executable, "script.py")
