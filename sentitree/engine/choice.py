@@ -229,8 +229,8 @@ class Engine:
             return _Choice(
                 obstacle=f"nothing is compiled for {vectors.dtype} on {vectors.device.type}"
             )
-        from sentitree.engine.compiled import Machine  # only now, for `predict` to start quickly
-        from sentitree.engine.rules import NotCompilableError
+        from sentitree.engine.cpu.machine import Machine  # only now, for `predict` to start quickly
+        from sentitree.engine.cpu.rules import NotCompilableError
 
         try:
             with _full_precision(vectors):

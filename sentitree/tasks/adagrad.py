@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.optim import Optimizer
 
-from sentitree.engine.compiled import kernels
+from sentitree.engine.cpu.machine import kernels
 
 type Rows = NDArray[np.int64] | None
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from sentitree.engine.kernels import cached, compiled, inlined, run
-from sentitree.engine.lanes import load, load_one, store, store_one
-from sentitree.engine.program import DOWN, KEPT, LANES, LOCAL, SIZES, SUMS, UP, WEIGHTS
+from sentitree.engine.cpu.kernels import cached, compiled, inlined, run
+from sentitree.engine.cpu.lanes import load, load_one, store, store_one
+from sentitree.engine.cpu.program import DOWN, KEPT, LANES, LOCAL, SIZES, SUMS, UP, WEIGHTS
 from sentitree.trees.batch import NUM_FACTS
 from sentitree.trees.tree import LABEL, LEFT, LEVEL, RIGHT
 

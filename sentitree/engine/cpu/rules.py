@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
-from sentitree.engine.program import Op
+from sentitree.engine.cpu.program import Op
 
 
 class NotCompilableError(Exception):

@@ -17,8 +17,8 @@ from platformdirs import user_cache_path
 from torch import Tensor
 
 from sentitree.engine.eager import Recursion
-from sentitree.engine.program import LANES, SHARED, SIZES, SUMS, Layout, Op, Program, padded
-from sentitree.engine.tracing import Call, traced
+from sentitree.engine.cpu.program import LANES, SHARED, SIZES, SUMS, Layout, Op, Program, padded
+from sentitree.engine.cpu.tracing import Call, traced
 from sentitree.errors import SentitreeError
 from sentitree.overrides import overridden
 from sentitree.trees import TreeBatch
@@ -27,12 +27,12 @@ from sentitree.trees.batch import NUM_FACTS
 log = logging.getLogger(__name__)
 
 _WORK_PER_THREAD = 1_500_000  # multiplications; fewer take about as long as waking a thread
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parent.parent.parent
 _SOURCES = (
-    "engine/lanes",
-    "engine/kernels",
-    "engine/forest",
-    "engine/program",
+    "engine/cpu/lanes",
+    "engine/cpu/kernels",
+    "engine/cpu/forest",
+    "engine/cpu/program",
     "trees/tree",
     "trees/batch",
 )
@@ -65,8 +65,8 @@ def kernels() -> Any:
         overridden(vars(numba.config), CACHE_DIR=str(folder)),
         event.install_listener("numba:run_pass", Notice()),
     ):
-        from sentitree.engine.forest import parents, trees
-        from sentitree.engine.kernels import adagrad, pack, unpack
+        from sentitree.engine.cpu.forest import parents, trees
+        from sentitree.engine.cpu.kernels import adagrad, pack, unpack
     return SimpleNamespace(parents=parents, trees=trees, adagrad=adagrad, pack=pack, unpack=unpack)
 
 

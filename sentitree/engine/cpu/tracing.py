@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode  # where torch's manual points
 
-from sentitree.engine.program import (
+from sentitree.engine.cpu.program import (
     COLUMN_BITS,
     DOWN,
     SHARED,
@@ -25,7 +25,7 @@ from sentitree.engine.program import (
     Span,
     runs,
 )
-from sentitree.engine.rules import CONSTANTS, MOVES, RULES, NotCompilableError, Rewrites
+from sentitree.engine.cpu.rules import CONSTANTS, MOVES, RULES, NotCompilableError, Rewrites
 
 _ROW_BITS = 56  # above these, a shadow holds the row's number plus one
 _CODE = (1 << _ROW_BITS) - 1

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from sentitree.engine.lanes import (
+from sentitree.engine.cpu.lanes import (
     add_up,
     first,
     if_positive,
@@ -20,7 +20,7 @@ from sentitree.engine.lanes import (
     store,
     store_one,
 )
-from sentitree.engine.program import BLOCK, KEPT, LANES, WEIGHTS, Op
+from sentitree.engine.cpu.program import BLOCK, KEPT, LANES, WEIGHTS, Op
 
 type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
