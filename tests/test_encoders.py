@@ -1,5 +1,6 @@
 """Leaves from a Hugging Face encoder."""
 
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from runs import folder_of, latest_run
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
 from sentitree.models import ContextualLeaves, PieceTable, TreeNetwork, VecAvgCell
-from sentitree.text.encoders import encoder_vectors, load_encoder
+from sentitree.text.encoders import FETCH_THEIR_KERNELS, encoder_vectors, load_encoder
 from sentitree.trees import shaped_trees
 
 SMALLEST = "sentence-transformers/all-MiniLM-L6-v2"
@@ -116,6 +117,39 @@ def test_pickled_weights_are_refused(encoder):
     torch.save(load_encoder(encoder)[0].state_dict(), f"{encoder}/pytorch_model.bin")
     Path(encoder, "model.safetensors").unlink()
     with pytest.raises(SentitreeError, match="safetensors"):
+        contextual(encoder)
+
+
+def test_an_encoders_config_cannot_have_it_load_code(encoder, tmp_path, monkeypatch):
+    import transformers
+
+    asked = []
+    monkeypatch.setattr(
+        transformers.PreTrainedModel,
+        "set_use_kernels",
+        lambda _, wanted, *args, **kwargs: asked.append(wanted),
+        raising=False,
+    )
+    hostile = {"attn_implementation": "nobody/kernel", "auto_map": {"AutoModel": "nobody.Model"}}
+    config = Path(encoder, "config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | hostile))
+    network = contextual(encoder)[0]
+    network.leaves.assets["config"] |= hostile
+    saved.export(tmp_path / "export", {"model": network})
+    for found in (network, saved.load_network(tmp_path / "export")):
+        assert "nobody" not in str(vars(found.leaves.encoder.config))
+    assert not any(asked)
+
+
+def test_every_kind_of_model_that_fetches_its_own_kernels_is_refused(encoder):
+    import transformers
+
+    sources = Path(transformers.__file__).parent.glob("models/*/modeling_*.py")
+    fetching = {path.parent.name for path in sources if b"get_kernel(" in path.read_bytes()}
+    assert "yoso" in fetching
+    assert fetching <= FETCH_THEIR_KERNELS
+    transformers.YosoConfig().save_pretrained(encoder)
+    with pytest.raises(SentitreeError, match="runs code from the hub"):
         contextual(encoder)
 
 

@@ -4,28 +4,29 @@ import hashlib
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
 import torch
-from filelock import FileLock
-from platformdirs import user_cache_path
-from safetensors import safe_open
-from safetensors.torch import save
+from safetensors.torch import load, save
 from torch import Tensor
 from tqdm import tqdm
 
+from sentitree import caching
 from sentitree.errors import SentitreeError
-from sentitree.files import replacing
 from sentitree.privacy import quiet_hub
 from sentitree.text.vectors import GLOVE_SCALE, WordVectors
 from sentitree.text.vocabulary import as_written
 
 log = logging.getLogger(__name__)
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 _WORDS_PER_PASS = 256
+# Settings by which a config can have transformers fetch native code from the hub and run it, and
+# the kinds of model that fetch it whatever their settings.
+_NAMES_CODE = re.compile("^_|implementation|kernel(?!_size)|auto_map|quantization")
+FETCH_THEIR_KERNELS = {"mra", "rwkv", "sam3_video", "yoso"}
 
 
 def import_transformers() -> ModuleType:
@@ -38,6 +39,14 @@ def import_transformers() -> ModuleType:
     return transformers
 
 
+def encoder_config(settings: Mapping[str, Any]) -> Any:
+    """Without whatever would load code."""
+    if (kind := settings.get("model_type")) in FETCH_THEIR_KERNELS:
+        raise SentitreeError(f"an encoder of the kind {kind} runs code from the hub")
+    harmless = {key: value for key, value in settings.items() if not _NAMES_CODE.search(key)}
+    return import_transformers().AutoConfig.for_model(**harmless)
+
+
 def load_encoder(name: str) -> tuple[Any, Any]:
     """A model and its tokeniser, from the hub or a folder. Weights must be safetensors."""
     transformers = import_transformers()
@@ -45,8 +54,16 @@ def load_encoder(name: str) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     try:
         with quiet_hub():
+            settings = transformers.AutoConfig.from_pretrained(
+                name, trust_remote_code=False
+            ).to_dict()
             model = transformers.AutoModel.from_pretrained(
-                name, use_safetensors=True, dtype=torch.float32, trust_remote_code=False
+                name,
+                config=encoder_config(settings),
+                use_safetensors=True,
+                dtype=torch.float32,
+                trust_remote_code=False,
+                use_kernels=False,
             )
             tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
@@ -60,16 +77,13 @@ def load_encoder(name: str) -> tuple[Any, Any]:
 def encoder_vectors(name: str, words: Sequence[str], dim: int | None) -> WordVectors:
     """Vectors for the encoder's own whole words and for `words`, each encoded alone, once."""
     digest = hashlib.sha256(name.encode()).hexdigest()[:16]
-    path = user_cache_path("sentitree") / f"vectors-{_CACHE_VERSION}-{digest}.safetensors"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):
+    entry = f"vectors-{_CACHE_VERSION}-{digest}"
+    with caching.locked(entry):
         own: list[str] = []
         known: list[str] = []
         values = torch.empty(0)
-        if path.exists():
-            with safe_open(path, "pt") as cache:
-                own, known = (json.loads(cache.metadata()[key]) for key in ("own", "words"))
-                values = cache.get_tensor("values")
+        if files := caching.read(entry):
+            (own, known), values = json.loads(files["words"]), load(files["values"])["values"]
         if not own or set(words) - set(known):
             model, tokeniser = load_encoder(name)
             own = own or _whole_words(tokeniser)
@@ -77,9 +91,8 @@ def encoder_vectors(name: str, words: Sequence[str], dim: int | None) -> WordVec
             log.info("Deriving %s word vectors from %s, once", f"{len(missing):,}", name)
             known += missing
             values = torch.cat([values, _encode_alone(model, tokeniser, missing)]).half()
-            metadata = {"own": json.dumps(own), "words": json.dumps(known)}
-            with replacing(path) as stream:
-                stream.write(save({"values": values}, metadata))
+            listed = json.dumps([own, known]).encode()
+            caching.write(entry, {"words": listed, "values": save({"values": values})})
 
     # What else the cache holds must not matter, or one run would change the next.
     wanted = list(dict.fromkeys([*own, *words]))

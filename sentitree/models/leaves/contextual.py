@@ -1,7 +1,6 @@
 """Leaves from a fine-tuned Hugging Face encoder. `transformers` is imported only on use."""
 
 import json
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -17,13 +16,13 @@ from sentitree.models.dropout import Dropout
 from sentitree.models.leaves.base import Leaves, Sentences
 from sentitree.models.leaves.lower_layers import LowerLayers, Window, layers_of
 from sentitree.models.leaves.tables import WordTable
+from sentitree.privacy import quiet_hub
 from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary, as_written
 from sentitree.trees import TreeBatch
 
 _PIECES_PER_PASS = 4096
 _PADDING_ON_A_CPU = 256  # pieces, which take about as long as starting another pass
-_NAMES_CODE = re.compile("^_|implementation|kernel(?!_size)|auto_map|quantization")
 
 
 class ContextualLeaves(Leaves):
@@ -80,14 +79,12 @@ class ContextualLeaves(Leaves):
         return vocabulary
 
     def allocate(self, vocabulary: Vocabulary, assets: dict[str, Any]) -> None:
-        from sentitree.text.encoders import import_transformers
+        from sentitree.text.encoders import encoder_config, import_transformers
 
-        transformers = import_transformers()
-        self.assets = assets
-        # A stored config could name kernels for transformers to fetch and run.
-        stored = {k: v for k, v in assets["config"].items() if not _NAMES_CODE.search(k)}
-        config = transformers.AutoConfig.for_model(**stored)
-        self._adopt(transformers.AutoModel.from_config(config, trust_remote_code=False))
+        self.assets, config = assets, encoder_config(assets["config"])
+        with quiet_hub():
+            encoder = import_transformers().AutoModel.from_config(config, trust_remote_code=False)
+        self._adopt(encoder)
         if self.words is not None:
             self.words.allocate(vocabulary, assets["words"])
 
