@@ -71,8 +71,8 @@ def score_batch(network: TreeNetwork, batch: TreeBatch) -> Scores:
     trees, vectors, logits = network(batch)
     if batch.parts and network.combination != "tree":  # or the root has that answer already
         texts = score_texts(network, list(batch.parts.values()))
-        overall = logits.new_tensor(np.stack([text.probabilities for text in texts]))
-        logits[trees.roots[list(batch.parts)]] = overall.log()
+        overall = torch.from_numpy(np.stack([text.probabilities for text in texts]))
+        logits[trees.roots[list(batch.parts)]] = overall.log().to(logits)
     return Scores(trees, vectors, logits)
 
 
