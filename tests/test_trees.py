@@ -11,6 +11,7 @@ from sentitree.errors import SentitreeError
 from sentitree.readers.decoding import read_lines
 from sentitree.readers.formats import starts_with_tree
 from sentitree.trees import collate, parse_trees, read_trees, shaped_trees, write_tree
+from sentitree.trees.pruning import low_subtrees
 
 CLEAN = "(3 (2 (2 a) (2 café)) (4 8\xa01\\/2))"
 
@@ -135,3 +136,31 @@ def test_random_shapes_follow_their_seed():
     )
     assert first == again != other
     assert rewritten(first) == [first]
+
+
+@given(forests, st.integers(1, 6), st.integers(1, 5))
+def test_low_subtrees_against_their_brackets(trees, count, levels):
+    def subtrees(tree, node):
+        """Its brackets without its label, its height and its leaves; then those of each below."""
+        if node < len(tree.words):
+            return [(tree.words[node], 1, [node])]
+        children = tree.children[node].tolist()
+        left, right = (subtrees(tree, child) for child in children)
+        a, b = (
+            f"({tree.labels[c]} {s[0][0]})" for c, s in zip(children, (left, right), strict=True)
+        )
+        own = f"{a} {b}", 1 + max(left[0][1], right[0][1]), left[0][2] + right[0][2]
+        return [own, *left, *right]
+
+    batch = collate(trees, np.arange(sum(len(tree.words) for tree in trees)))
+    sample, leaves = low_subtrees(batch, count, levels)
+    assert sample.words.tolist() == leaves.tolist()
+    assert sample.num_trees == min(count, len(trees))
+    start, taken = 0, iter(leaves.tolist())
+    for tree, found in zip(trees, sample.trees(), strict=False):
+        low = [s for s in subtrees(tree, len(tree.nodes) - 1) if s[1] <= levels]
+        brackets, height, _ = subtrees(found, len(found.nodes) - 1)[0]
+        assert (brackets, height, [next(taken) - start for _ in found.words]) in low
+        assert len(found.words) == max(len(s[2]) for s in low)
+        assert found.label == tree.label
+        start += len(tree.words)

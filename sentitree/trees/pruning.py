@@ -1,8 +1,23 @@
-"""Trees without some of their words."""
+"""Parts of trees: without some of their words, or only below some level."""
 
 from collections.abc import Container, Sequence
 
-from sentitree.trees.tree import Tree, build_trees
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from sentitree.trees.batch import TreeBatch
+from sentitree.trees.tree import (
+    END,
+    LABEL,
+    LEFT,
+    LEVEL,
+    RIGHT,
+    START,
+    Tree,
+    build_trees,
+    positions_within,
+)
 
 
 def pruned(
@@ -29,3 +44,31 @@ def pruned(
         labels += tree.labels[kept].tolist()
         origins.append(kept)
     return build_trees(sentences, merges, labels) if trees else [], origins
+
+
+def low_subtrees(batch: TreeBatch, trees: int, levels: int) -> tuple[TreeBatch, NDArray[np.int64]]:
+    """Of each of the first `trees`, the widest subtree of at most so many `levels`, which gets the
+    root's label. Also which of the batch's leaves those have."""
+    lengths = batch.sentence_lengths[:trees]
+    sizes, roots = 2 * lengths - 1, batch.root_rows[:trees]
+    firsts, table = roots + 1 - sizes, batch.table[: roots[-1] + 1]
+    widths = np.where(table[:, LEVEL] <= levels, table[:, END] - table[:, START], 0)
+    tops = firsts + [part.argmax() for part in np.split(widths, firsts[1:])]
+    starts, ends = table[tops, START], table[tops, END]
+    is_kept = (table[:, START] >= starts.repeat(sizes)) & (table[:, END] <= ends.repeat(sizes))
+
+    # A tree's nodes keep their order, and are numbered anew from its first leaf that is left.
+    number = is_kept.cumsum() - 1
+    kept, tree = table[is_kept], np.arange(len(sizes)).repeat(sizes)[is_kept]
+    inner = kept[:, LEVEL] > 1
+    children = number[kept[inner, LEFT : RIGHT + 1] + firsts[tree[inner], None]]
+    kept[inner, LEFT : RIGHT + 1] = children - number[firsts + starts][tree[inner], None]
+    kept[:, START : END + 1] -= starts[tree, None]
+    kept[number[tops], LABEL] = table[roots, LABEL]
+
+    counts = (ends - starts).astype(np.int64)
+    leaves = positions_within(counts, lengths.cumsum() - lengths + starts)
+    words = batch.words[torch.from_numpy(leaves).to(batch.words.device)]
+    sentences = [s[a:b] for s, a, b in zip(batch.sentences, starts, ends, strict=False)]
+    answers = None if batch.answers is None else batch.answers[: len(table)][is_kept]
+    return TreeBatch(sentences, words, kept, counts, batch.weight, answers=answers), leaves
