@@ -7,6 +7,8 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")  # Numba reads it as it is imported
+
 from sentitree.cli.main import main
 from sentitree.engine import set_threads
 from sentitree.tracking.store import open_client
@@ -22,6 +24,10 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--stand-in-gpu", action="store_true", help="where there is no real one")
+
+
 def pytest_collection_modifyitems(items):
     absent = {
         "gpu": not torch.cuda.is_available() and "no CUDA device",
@@ -34,7 +40,11 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.skip(reason=reason))
 
 
-def pytest_configure():
+def pytest_configure(config):
+    if config.getoption("--stand-in-gpu") and not torch.cuda.is_available():
+        import stand_in_gpu
+
+        stand_in_gpu.install()
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     os.environ["OMP_NUM_THREADS"] = "1"
     os.environ["MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR"] = "false"  # as the command sets it

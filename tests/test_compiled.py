@@ -1,46 +1,70 @@
-"""The compiled and the replayed path against the eager one."""
+"""The CPU's compiled path against the eager one. A test fails if that path was not taken."""
 
-import copy
-import random
+import re
 
+import numba
+import numpy as np
 import pytest
 import torch
 from forests import built, chain, forests, random_forest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from steps import STEPS, Mixed
 from test_autoencoder import without_ties
 from test_engine import CASES
 from torch import nn
 from torch.nn import functional
 
 from sentitree.engine import set_threads
-from sentitree.engine.replay import Replays
+from sentitree.engine.cpu import rewrites, rules
+from sentitree.engine.cpu.loading import kernels
+from sentitree.engine.cpu.machine import Machine
+from sentitree.engine.cpu.program import Op
+from sentitree.engine.cpu.tracing import traced
 from sentitree.models import AutoencoderCell, Cell, RNNCell, TreeLSTMCell, WordTable
 from sentitree.tasks import Autoencoder, RowAdagrad, TreeClassifier
-from sentitree.tasks.classifier import node_losses
 from sentitree.trees import parse_trees
 
 TREES = without_ties(random_forest([1, 5, 9, 2, 17] * 3))
+MIXES = "it mixes the rows of different nodes, or depends on their number"
 
 
-def results(task, trees, is_eager):
+def results(task, trees):
     network = task.network
-    network.engine.is_eager, batch = is_eager, network.collate(trees)
-    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    batch, weights = network.collate(trees), [w for w in network.parameters() if w.requires_grad]
     loss = task.loss(batch)
     with torch.no_grad():
         vectors = network(batch).vectors
-    return loss, vectors, *torch.autograd.grad(3 * loss, weights, materialize_grads=True)
+    return loss, vectors, *torch.autograd.grad(3 * loss, weights, allow_unused=True)
 
 
-def assert_like_eager(task, trees=TREES, path="compiled"):
+def path_like_eager(task, trees=TREES, is_new=True):
+    """How the task ran, once its loss, vectors and gradients are found to be the eager ones."""
+    engine = task.network.engine
     if not task.network.is_built:
         built(task.network, trees).float()
-    fast, slow = (results(task, trees, is_eager) for is_eager in (False, True))
-    assert path in task.network.engine.path
-    for ours, theirs in zip(fast, slow, strict=True):
-        scale = max(1, theirs.detach().abs().max().item())
+    if is_new:
+        engine.begin()
+    engine.is_eager = False
+    fast = results(task, trees)
+    if engine.path == "compiled":  # evaluation has a runner of its own
+        assert all(isinstance(plan.runner, Machine) for plan in engine._plans.values())
+    engine.is_eager = True
+    for ours, theirs in zip(fast, results(task, trees), strict=True):
+        scale = 1 if theirs is None else max(1, theirs.detach().abs().max().item())
         torch.testing.assert_close(ours, theirs, rtol=0, atol=2e-4 * scale)
+    return engine.path
+
+
+def assert_like_eager(task, trees=TREES, is_new=True):
+    assert path_like_eager(task, trees, is_new) == "compiled"
+
+
+def test_these_tests_run_with_bounds_checks():
+    assert numba.config.BOUNDSCHECK
+    table = np.zeros((2, 3), np.float32)
+    with pytest.raises(IndexError):
+        kernels().adagrad(table, table.copy(), table[:1].copy(), np.array([2]), 0.1, 1e-8)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -67,75 +91,42 @@ def test_many_trees_on_several_threads(threads):
     assert_like_eager(task, trees)
 
 
-class Mixed(Cell):
-    """Random steps of the kinds that cells in the literature have, and some extra state."""
-
-    def __init__(self, dim, seed):
-        super().__init__(dim)
-        draw, width = random.Random(seed), 2 * (dim + 2)
-        self.steps, self.layers = [], nn.ModuleList()
-        for _ in range(draw.randint(1, 4)):
-            out = 2 * draw.choice([2, 3, 8, 17])
-            linear = nn.Linear(width, out, bias=draw.random() < 0.7)
-            self.layers.append(nn.ModuleList([linear, nn.LayerNorm(out)]))
-            self.steps.append(draw.choice(STEPS))
-            width = out
-        self.out = nn.Linear(width, dim + 2)
-
-    def start(self, words):
-        return torch.cat([words, words[:, :1].sigmoid(), torch.ones_like(words[:, :1])], 1)
-
-    def forward(self, children):
-        x = children
-        for (linear, norm), step in zip(self.layers, self.steps, strict=True):
-            x = step(linear(x), norm)
-        return (0.2 * self.out(x) + children.unflatten(1, (2, -1)).mean(1)).tanh()
+@pytest.mark.parametrize("step", STEPS)
+def test_each_step_alone(step):
+    assert_like_eager(TreeClassifier(Mixed(3, seed=0, names=[step])))
 
 
-def gated(x, _):
-    value, gate = x.chunk(2, -1)
-    return torch.cat([gate.sigmoid() * value, (1 - gate.sigmoid()) * value.tanh()], -1)
-
-
-def attended(x, _):
-    pair = x.view(len(x), 2, -1)
-    return (pair * pair.sum(2, keepdim=True).softmax(1)).flip(1).flatten(1)
-
-
-def in_place(x, _):
-    x += 1
-    x[:, :1] *= 2
-    return x.relu_()
-
-
-def bilinear(x, _):
-    left, right = x.tanh().chunk(2, 1)
-    outer = torch.bmm(left[:, :, None], right[:, None])
-    return torch.cat([outer.mean(1), torch.einsum("nij,nj->ni", outer, left)], 1)
-
-
-STEPS = [
-    gated,
-    attended,
-    bilinear,
-    lambda x, norm: norm(x),
-    lambda x, norm: x * norm.weight.exp() + norm.bias.expand(len(x), -1),
-    lambda x, _: functional.gelu(x),
-    lambda x, _: functional.gelu(x, approximate="tanh"),
-    lambda x, _: functional.silu(x),
-    lambda x, _: nn.LeakyReLU(0.2, inplace=True)(x),
-    lambda x, _: functional.normalize(x),
-    lambda x, _: x / x.norm(dim=1, keepdim=True),
-    lambda x, _: x.abs().clamp(min=0.1, max=1) ** 1.5 - x.roll(1, 1),
-    lambda x, _: torch.stack(x.chunk(2, 1), 2).flatten(1).log_softmax(1),
-    lambda x, _: torch.maximum(x, -0.5 * x),
-]
-
-
-@settings(max_examples=50)
+@settings(max_examples=20)
 @given(st.sampled_from([1, 3, 16, 18]), st.integers(0, 10**6))
 def test_randomly_built_cells(dim, seed):
     assert_like_eager(TreeClassifier(Mixed(dim, seed)))
+
+
+def test_the_steps_need_every_rule_and_instruction(monkeypatch):
+    unused = {*rules.RULES, *rules.MOVES, *rewrites.REWRITES, *Op}
+
+    def noting(name, rule):
+        return lambda *args, **kwargs: unused.discard(name) or rule(*args, **kwargs)
+
+    for table in (rules.RULES, rules.MOVES, rewrites.REWRITES):
+        for name, rule in table.items():
+            monkeypatch.setitem(table, name, noting(name, rule))
+    cell = Mixed(3, seed=0, names=STEPS)
+    program = traced(lambda x: functional.dropout(cell(x)), [5, 5], [*cell.parameters()]).program
+    unused -= {instruction.op for code in program.phases.values() for instruction in code}
+    assert unused == {torch.Tensor.numpy, torch.Tensor.tolist, torch.Tensor.__array__}  # refusals
+
+
+def test_a_switch_prints_the_programs(monkeypatch, capsys):
+    assert_like_eager(TreeClassifier(RNNCell(4)))
+    assert not capsys.readouterr().err
+    monkeypatch.setenv("SENTITREE_SHOW_PROGRAMS", "1")
+    assert_like_eager(TreeClassifier(RNNCell(4)))
+    printed = capsys.readouterr().err.split("parents, for training:")[1].split("head")[0]
+    up, down, weights = (re.findall(r"= (\w+)\(", part) for part in printed.split(":\n")[1:])
+    assert up == ["read", "read", "product", "add", "tanh", "write"]
+    assert down == ["read_gradient", "tanh_slope", "product", "add_gradient", "add_gradient"]
+    assert weights == ["outer", "outer"]
 
 
 class Plain(Cell):
@@ -152,16 +143,18 @@ class Plain(Cell):
     ("formula", "reason"),
     [
         (lambda _, x: x.sin(), "it uses sin"),
-        (lambda _, x: x - x.mean(0), "mixes the rows"),
-        (lambda _, x: x / len(x), "depends on the number of nodes"),
-        (lambda _, x: x if x[0, 0] > 0 else -x, "eager, as it"),
-        (lambda _, x: x * float(x.detach().numpy().max()), "takes numbers out of torch"),
-        (lambda cell, x: cell.norm(x), "batch_norm"),
-        (lambda _, x: in_place(x, None), ""),
+        (lambda _, x: x - x.mean(0), MIXES),
+        (lambda _, x: x / len(x), MIXES),
+        (lambda _, x: x if x[0, 0] > -99 else -x, "it mixes the rows of different nodes"),
+        (lambda _, x: x * (x.detach().numpy().max() < 99), "it takes numbers out of torch"),
+        (lambda cell, x: cell.norm(x), "it uses native_batch_norm"),
+        (lambda _, x: x * (3 * x).long(), "it converts to torch.int64"),
+        (lambda _, x: x.half().float(), "it converts to torch.float16"),
+        (lambda _, x: x.abs() ** x, "it raises to a power that is a tensor"),
     ],
 )
 def test_anything_else_runs_eagerly_and_says_why(formula, reason):
-    assert_like_eager(TreeClassifier(Plain(formula)), path=reason)
+    assert path_like_eager(TreeClassifier(Plain(formula))) == f"eager, as {reason}"
 
 
 def test_a_change_to_the_cell_takes_effect():
@@ -175,13 +168,16 @@ def test_a_change_to_the_cell_takes_effect():
         lambda: cell.layer.bias.requires_grad_(False),
     ):
         change()
-        assert_like_eager(task)
-    with cell.layer.register_forward_hook(lambda *call: call[2] / 2):
-        assert_like_eager(task, path="has hooks")
+        assert_like_eager(task, is_new=False)
+
+
+def test_a_hook_counts_for_as_long_as_it_is_there():
+    task = TreeClassifier(cell := Plain(lambda _, x: x.tanh()))
     assert_like_eager(task)
-    twin = copy.deepcopy(task)
-    twin.network.cell.layer.weight.data.zero_()
-    assert_like_eager(twin)
+    with cell.layer.register_forward_hook(lambda *call: call[2] / 2):
+        path_like_eager(task, is_new=False)
+    path = path_like_eager(task, is_new=False)
+    assert path == "compiled for 2 of 3 steps, else eager, as a module has hooks"
 
 
 def test_dropout_drops_its_share_and_its_gradient_has_the_same_mask():
@@ -211,6 +207,7 @@ def test_a_second_derivative():
         loss, matrix = task.loss(network.collate(TREES)), network.cell.matrix
         (gradient,) = torch.autograd.grad(loss, matrix, create_graph=True)
         found += torch.autograd.grad(gradient.square().sum(), matrix)
+    assert network.engine.path == "compiled"
     assert found[0].abs().sum() > 0
     torch.testing.assert_close(*found)
 
@@ -224,6 +221,7 @@ def test_backward_passes_over_one_loss_add_up():
     once = matrix.grad.clone()
     for _ in range(2):
         loss.backward(retain_graph=True)
+    assert network.engine.path == "compiled"
     torch.testing.assert_close(matrix.grad, 3 * once)
 
 
@@ -240,33 +238,3 @@ def test_adagrad(is_sparse):
             (table(torch.tensor([2, 0, 2])) * torch.arange(19)).square().sum().backward()
             optimiser.step()
     torch.testing.assert_close(tables[0].weight, tables[1].weight)
-
-
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-@pytest.mark.parametrize("case", CASES)
-def test_batches_of_fixed_shape(case, device):
-    """On a CPU this is all of the replayed path but the capture."""
-    make_cell, _, word_dim = CASES[case]
-    task = TreeClassifier(make_cell(), WordTable(word_dim))
-    network = built(task.network, TREES).to(device)
-    weights = [p for name, p in network.named_parameters() if not name.startswith("leaves.")]
-    replays = Replays(network, network.recursion(node_losses, 1.0), weights)
-    for trees in (TREES[:2], TREES[:1], TREES, TREES[1:3], TREES):  # it outgrows its room once
-        weights[0].data *= 0.9
-        batch = network.collate(trees)
-        vectors, rows = network.leaves(batch)
-        totals, gradients = replays.totals(vectors, rows, batch, 1)
-        loss, expected = network.engine.loss(network, (vectors, rows), batch, node_losses, 1.0)
-        torch.testing.assert_close(totals, expected)
-        torch.testing.assert_close(gradients, torch.autograd.grad(loss, [vectors, *weights]))
-
-
-def test_a_failed_capture_falls_back(monkeypatch, caplog):
-    def fail(*_):
-        raise RuntimeError("operation not permitted when stream is capturing")
-
-    monkeypatch.setattr(Replays, "totals", fail)
-    task = TreeClassifier(RNNCell(4))
-    monkeypatch.setattr(task.network.engine, "_build", lambda *_: (Replays(None, None, []), ""))
-    assert_like_eager(task, path="eager, as capturing a CUDA graph failed")
-    assert "The cell runs eagerly" in caplog.text

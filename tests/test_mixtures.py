@@ -38,7 +38,7 @@ from sentitree.trees.pruning import pruned
 
 @pytest.fixture(autouse=True)
 def own_answers(tmp_path, monkeypatch):
-    monkeypatch.setattr("sentitree.tasks.teacher.user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
 @pytest.mark.parametrize("path", ["eager", "compiled", "replayed"])
@@ -234,7 +234,7 @@ def test_a_teachers_answers_are_its_predictions():
     predicted = sentitree.load().predict_trees(trees)
     for _ in ("computed", "cached"):
         for answers, result in zip(
-            Teacher("bundled").answers(trees, LABELS), predicted, strict=True
+            Teacher("bundled", torch.device("cpu")).answers(trees, LABELS), predicted, strict=True
         ):
             expected = [[*p["probabilities"].values()] for p in result["sentences"][0]["phrases"]]
             assert answers == pytest.approx(np.array(expected), abs=1e-3)

@@ -152,7 +152,7 @@ class TrainingCLI(LightningCLI):
             given |= _TRIAL_TRAINER
             for member in corpus.members.values():
                 member.source = replace(member.source, test=[])
-        training.prepare(task, corpus, self._command)
+        training.prepare(task, corpus, self._command, given)
         self._request.refuse_idle_options(task, corpus, self._command, settings)
         task.provenance["config"] = settings
 

@@ -158,7 +158,8 @@ class Corpus(LightningDataModule):
             self.prepare_for(self._network)
         self.require(stage)
         # Now, since callbacks are set up before the task is, and some of them copy its weights.
-        self.trainer.lightning_module.prepare(self, stage)  # type: ignore[union-attr,operator]
+        trainer: Any = self.trainer
+        trainer.lightning_module.prepare(self, stage, trainer.strategy.root_device)
 
     def require(self, stage: str) -> None:
         if not self.splits[SPLIT_OF_STAGE[stage]]:

@@ -44,6 +44,12 @@ class Recursion(NamedTuple):
         return states
 
 
+def evaluate(model: Recursion, vectors: Tensor, rows: Tensor | None, batch: TreeBatch) -> Tensor:
+    """The head's result for every node. `rows` are the leaves' among the `vectors`."""
+    states = ascend(model.checked_parents, model.leaf_states(vectors, rows), batch)
+    return model.head(states, batch.facts.to(states.dtype))
+
+
 def ascend(parents: Rows, leaves: Tensor, batch: TreeBatch) -> Tensor:
     """The state of every node, `[nodes, width]`."""
     if len(batch.level_sizes) == 1 and torch.is_grad_enabled():

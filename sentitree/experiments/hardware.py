@@ -3,10 +3,14 @@ that the same seed gives the same result."""
 
 import logging
 import os
+from typing import Any
 
 import torch
+from lightning.fabric.utilities.exceptions import MisconfigurationException
+from lightning.pytorch.accelerators import CUDAAccelerator
 
 from sentitree.engine import has_bfloat16, set_threads
+from sentitree.errors import SentitreeError
 from sentitree.models import Network, WordTable
 
 log = logging.getLogger(__name__)
@@ -56,6 +60,18 @@ def faster_device(network: Network, batch_size: int, devices: object) -> str:
             "Using the CPU, which is the faster for this size; or pass --trainer.accelerator gpu"
         )
     return "cuda" if is_large else "cpu"
+
+
+def allowed_device(accelerator: object, devices: Any) -> torch.device:
+    """For large work that precedes the trainer: this process's GPU, if the options give it one."""
+    wants_gpu = accelerator in ("auto", "gpu", "cuda") or isinstance(accelerator, CUDAAccelerator)
+    if not (wants_gpu and torch.cuda.is_available()):
+        return torch.device("cpu")
+    try:
+        gpus = CUDAAccelerator.parse_devices(-1 if devices == "auto" else devices) or [0]
+    except MisconfigurationException as error:
+        raise SentitreeError(str(error)) from error
+    return torch.device("cuda", gpus[int(os.environ.get("LOCAL_RANK", "0")) % len(gpus)])
 
 
 def fastest_precision(accelerator: object) -> str:

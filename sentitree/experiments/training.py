@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.plugins import MixedPrecision, Precision
+from lightning.pytorch.utilities.compile import from_compiled
 
 from sentitree.callbacks import Checkpoints, Progress, SavePredictions
 from sentitree.callbacks.trial import Trial
@@ -61,18 +62,27 @@ def fit(
         threads: For the CPU; by default, as many as help.
         trainer_options: For Lightning's `Trainer`.
     """
-    prepare(task, data, "fit")
+    task, given = _unwrapped(task), TRAINER_DEFAULTS | trainer_options
+    prepare(task, data, "fit", given)
     run = RunLogger(name)
-    trainer = Trainer(**options_for(task, data, run, TRAINER_DEFAULTS | trainer_options))
+    trainer = Trainer(**options_for(task, data, run, given))
     hardware.use_threads(threads, task.network, data.batch_size, trainer.num_devices)
     return Experiment(trainer, task, data, run, analyses).fit(then_test)
 
 
-def prepare(task: Task, data: Corpus, stage: str) -> None:
-    """Read the data and build the network first, so that bad input leaves no run behind."""
+def _unwrapped(task: Any) -> Task:
+    """`torch.compile` returns a wrapper, whose weights have other names."""
+    return task if isinstance(task, Task) else cast(Task, from_compiled(task))
+
+
+def prepare(task: Task, data: Corpus, stage: str, given: dict[str, Any]) -> None:
+    """Read the data and build the network first, so that bad input leaves no run behind. `given`
+    are the trainer's options."""
     data.prepare_for(task.network)
     data.require(stage)
-    task.prepare(data, stage)
+    task.prepare(
+        data, stage, hardware.allowed_device(given.get("accelerator", "auto"), given["devices"])
+    )
     if stage == "fit":
         data.teach(task.network)
     for split in _SCORED_SPLITS[stage]:

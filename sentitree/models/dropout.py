@@ -1,7 +1,8 @@
-"""Dropout that draws its mask from uniform numbers, which a CPU makes faster than coin tosses."""
+"""Dropout as a module. It is faster on a CPU than torch's."""
 
-import torch
 from torch import Tensor, nn
+
+from sentitree.engine.dropout import dropout
 
 
 class Dropout(nn.Module):
@@ -12,6 +13,4 @@ class Dropout(nn.Module):
         self.rate = rate
 
     def forward(self, x: Tensor) -> Tensor:
-        if not (self.training and self.rate):
-            return x
-        return x * torch.rand_like(x).ge_(self.rate).div_(1 - self.rate)
+        return dropout(x, self.rate) if self.training and self.rate else x

@@ -16,8 +16,6 @@ from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import Shape, Tree, TreeBatch, collate
 
-type Words = tuple[Tensor, Tensor | None]  # what leaves return
-
 
 class Scores(NamedTuple):
     """What a network makes of a batch.
@@ -142,9 +140,13 @@ class TreeNetwork(Network):
         """The trees that the network reads, and their vectors `[nodes, dim]`."""
         return batch, self.engine.outputs(self, self.leaves(batch), batch, vectors_of)
 
+    def logits(self, vectors: Tensor) -> Tensor:
+        """`[nodes, classes]`, as training sees them."""
+        return self.classifier(self.dropout(vectors))
+
     def classify(self, vectors: Tensor) -> Tensor:
-        """`[nodes, classes]`."""
-        logits: Tensor = self.classifier(self.dropout(vectors))
+        """The logits, calibrated outside training."""
+        logits = self.logits(vectors)
         return logits if self.training or self.temperature == 1 else logits / self.temperature
 
     def forward(self, batch: TreeBatch) -> Scores:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.optim import Optimizer
 
-from sentitree.engine.cpu.machine import kernels
+from sentitree.engine.cpu.loading import kernels
 
 type Rows = NDArray[np.int64] | None
 
@@ -50,31 +50,45 @@ class RowAdagrad(Optimizer):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = None if closure is None else closure()
         for group in self.param_groups:
-            for weight in group["params"]:
-                if weight.grad is not None:
-                    self._step_one(weight.detach(), self.state[weight]["sum"], weight.grad, group)
+            lr, eps, dense = group["lr"], group["eps"], []
+            for parameter in group["params"]:
+                if (gradient := parameter.grad) is None:
+                    continue
+                weight, total = parameter.detach(), self.state[parameter]["sum"]
+                rows, values = _distinct_rows(gradient) if gradient.is_sparse else (None, gradient)
+                if self.is_compiled and _suits_the_kernel(weight):
+                    _compiled_update(weight, total, values, rows, lr, eps)
+                elif rows is None:
+                    dense.append((weight, total, values))
+                else:
+                    _update_rows(weight, total, values, torch.from_numpy(rows), lr, eps)
+            if dense:
+                weights, totals, gradients = map(list, zip(*dense, strict=True))
+                _update(weights, totals, gradients, lr, eps)
         return loss
-
-    def _step_one(self, weight: Tensor, total: Tensor, gradient: Tensor, group: Any) -> None:
-        rows, values = _distinct_rows(gradient) if gradient.is_sparse else (None, gradient)
-        is_suited = weight.is_cpu and weight.dtype == torch.float32 and weight.is_contiguous()
-        update = _compiled_update if self.is_compiled and is_suited else _update
-        update(weight, total, values, rows, group["lr"], group["eps"])
 
 
 def _update(
-    weight: Tensor, total: Tensor, gradient: Tensor, rows: Rows, lr: float, eps: float
+    weights: list[Tensor], totals: list[Tensor], gradients: list[Tensor], lr: float, eps: float
 ) -> None:
-    if rows is None:
-        weight.addcdiv_(gradient, total.addcmul_(gradient, gradient).sqrt().add_(eps), value=-lr)
-    else:
-        parts = (
-            weight.index_select(0, index := torch.from_numpy(rows)),
-            total.index_select(0, index),
-        )
-        _update(*parts, gradient, None, lr, eps)
-        weight.index_copy_(0, index, parts[0])
-        total.index_copy_(0, index, parts[1])
+    """All at once, since on a GPU it is the number of calls that takes the time."""
+    torch._foreach_addcmul_(totals, gradients, gradients)
+    roots = torch._foreach_sqrt(totals)
+    torch._foreach_add_(roots, eps)
+    torch._foreach_addcdiv_(weights, gradients, roots, value=-lr)
+
+
+def _update_rows(
+    weight: Tensor, total: Tensor, gradient: Tensor, rows: Tensor, lr: float, eps: float
+) -> None:
+    some_weights, some_totals = weight.index_select(0, rows), total.index_select(0, rows)
+    _update([some_weights], [some_totals], [gradient], lr, eps)
+    weight.index_copy_(0, rows, some_weights)
+    total.index_copy_(0, rows, some_totals)
+
+
+def _suits_the_kernel(weight: Tensor) -> bool:
+    return weight.is_cpu and weight.dtype == torch.float32 and weight.is_contiguous()
 
 
 def _compiled_update(

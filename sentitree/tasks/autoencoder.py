@@ -25,7 +25,7 @@ def node_errors(
 ) -> Tensor:
     """`[nodes, 1]`. Every node is to predict its sentence's label."""
     _, label, level, _ = facts.chunk(4, 1)
-    logits = network.classify(network.cell.vector(states))
+    logits = network.logits(network.cell.vector(states))
     if label_loss == "cross_entropy":
         errors = -logits.log_softmax(1) * one_hot(label, logits)
     else:  # for two classes, this is half the squared error of a single sigmoid

@@ -25,18 +25,20 @@ def node_losses(
     states: Tensor,
     facts: Tensor,
     root_weight: float,
-    has_sides: bool = False,
+    signs: tuple[int, ...] = (),
     teacher_weight: float = 1.0,
 ) -> Tensor:
     """`[nodes, 5]`: the loss, whether the node is right, whether it has a label, whether it is a
-    root that is right, and whether it is a root with a label."""
-    logits = network.classify(network.cell.vector(states))
+    root that is right, and whether it is a root with a label.
+
+    `signs` are the polarities of the classes, where some labels give only a polarity."""
+    logits = network.logits(network.cell.vector(states))
     label, _, _, is_root = facts[:, :NUM_FACTS].chunk(NUM_FACTS, 1)
     shifted = logits - logits.detach().amax(1, keepdim=True)
     allowed = one_hot(label, logits)
-    if has_sides:
+    if signs:
         for sign, side in SIDE_LABELS.items():
-            on_side = [(label == side) * float(s == sign) for s in polarities(network.labels) or ()]
+            on_side = [(label == side) * float(s == sign) for s in signs]
             allowed = allowed + torch.cat(on_side, 1)
         masked = shifted + (allowed - 1) * _FAR
         margin = masked.detach().amax(1, keepdim=True)
@@ -88,19 +90,20 @@ class TreeClassifier(SentimentTask):
         self.hparams.update(root_weight=root_weight, calibrate=calibrate)
         self.hparams.update(teacher=teacher, teacher_weight=teacher_weight)
         self._totals: list[Tensor] = []
-        self._has_sides = False
+        self._signs: tuple[int, ...] = ()
 
     def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
         start = self._corrected(corpus)
         return super().labels_to_learn(corpus) if start is None else start.labels
 
-    def annotated(self, corpus: Corpus, labels: tuple[str, ...]) -> Draws:
+    def annotated(self, corpus: Corpus, labels: tuple[str, ...], device: torch.device) -> Draws:
         if (start := self._corrected(corpus)) is not None:
             corpus.splits = corpus.splits.by_name(labels)
         draws = corpus.draws_in(labels)
-        self._has_sides = any(tree.labels.min() < NO_LABEL for tree in draws.trees)
+        has_sides = any(tree.labels.min() < NO_LABEL for tree in draws.trees)
+        self._signs = (has_sides and polarities(labels)) or ()
         if self.teacher is not None:
-            teacher = Teacher(self.teacher)
+            teacher = Teacher(self.teacher, device)
             self.sources["teacher"] = teacher.network
             return draws.answered(partial(teacher.answers, labels=labels), len(labels))
         return draws if start is None else rehearsed(draws, start)
@@ -123,7 +126,7 @@ class TreeClassifier(SentimentTask):
     def loss(self, batch: TreeBatch) -> Tensor:
         network = self.network
         words = network.leaves(batch)
-        settings = self.root_weight, self._has_sides, self.teacher_weight
+        settings = self.root_weight, self._signs, self.teacher_weight
         loss, totals = network.engine.loss(network, words, batch, node_losses, *settings)
         if batch.weight:
             self._totals.append(totals)

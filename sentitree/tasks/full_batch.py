@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from sentitree.data.batches import Batches
+from sentitree.engine.devices import random_state
 from sentitree.tasks.optimisers import Penalty
 from sentitree.trees import TreeBatch
 
@@ -69,7 +70,8 @@ class FullBatch:
             for weight, before in zip(weights, self._last[0], strict=True)
         ):
             return self._last[1]
-        state, device, losses = torch.get_rng_state(), weights[0].device, []
+        device, losses = weights[0].device, []
+        state = random_state(device)
         sums = [torch.zeros_like(weight) for weight in weights]
         for chunk in _shares(chunks):
             loss = self._loss(chunk.to(device))
@@ -84,7 +86,7 @@ class FullBatch:
             weight.grad = total
         self._penalty.add_gradient()
         mean = mean + self._penalty.value()
-        has_no_dropout = device.type == "cpu" and state.equal(torch.get_rng_state())
+        has_no_dropout = state == random_state(device)
         if has_no_dropout and isinstance(chunks, Batches):  # a user's loader may bring other data
             self._last = [weight.detach().clone() for weight in weights], mean
         return mean

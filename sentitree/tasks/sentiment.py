@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from sentitree.analysis.counts import Tally
 from sentitree.analysis.scored import ScoredTree, score_batch, score_trees, scored_trees
@@ -67,19 +68,26 @@ class SentimentTask(Task):
 
     def on_fit_start(self) -> None:
         super().on_fit_start()
-        nodes = self.corpus.draws.nodes_per_epoch() if self.has_corpus else 0
-        pays = self.device.type == "cuda" or nodes >= _NODES_TO_COMPILE
-        engine = self.network.engine
-        engine.is_eager = not pays if self.engine == "auto" else self.engine == "eager"
-        engine.path = (
-            "eager, as was asked" if self.engine == "eager" else "eager, as the data is small"
-        )
+        self.network.engine.begin(self._reason_to_stay_eager())
 
-    def on_train_start(self) -> None:
-        super().on_train_start()
-        for optimizer in self.trainer.optimizers:
-            if isinstance(optimizer, RowAdagrad):
-                optimizer.is_compiled = not self.network.engine.is_eager
+    def _reason_to_stay_eager(self) -> str:
+        if self.engine != "auto":
+            return "was asked" if self.engine == "eager" else ""
+        if self.device.type == "cuda":
+            return ""
+        if not self.has_corpus:
+            return "the size of the data is unknown"
+        is_small = self.corpus.draws.nodes_per_epoch() < _NODES_TO_COMPILE
+        return "the data is small" if is_small else ""
+
+    def on_train_epoch_start(self) -> None:
+        super().on_train_epoch_start()
+        self.network.engine.check_again()
+
+    def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
+        super().on_before_optimizer_step(optimizer)
+        if isinstance(optimizer, RowAdagrad):
+            optimizer.is_compiled = self.network.engine.has_compiled
 
     def on_train_end(self) -> None:
         super().on_train_end()

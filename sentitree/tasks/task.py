@@ -1,12 +1,15 @@
 """Every model's share of Lightning's loop: set-up, optimisers, the step and its metrics."""
 
+import logging
 import math
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Literal
 
 import torch
 from lightning.pytorch.cli import LRSchedulerCallable, OptimizerCallable
 from lightning.pytorch.strategies import SingleDeviceStrategy
+from lightning.pytorch.utilities.compile import to_uncompiled
 from torch import Tensor, nn
 from torch.optim import LBFGS, Optimizer
 
@@ -24,6 +27,8 @@ from sentitree.tasks.full_batch import FullBatch, iterate
 from sentitree.tasks.optimisers import Penalty, by_part
 from sentitree.tasks.transfer import copy_matching, seen_by_any
 from sentitree.trees import TreeBatch
+
+log = logging.getLogger(__name__)
 
 MONITOR = "val/score"
 
@@ -120,8 +125,9 @@ class Task(SelfContained):
     def corpus(self) -> Corpus:
         return self.trainer.datamodule  # type: ignore[attr-defined]
 
-    def prepare(self, corpus: Corpus, stage: str) -> None:
-        """Size the network for the corpus and settle what is drawn from it, unless that is done."""
+    def prepare(self, corpus: Corpus, stage: str, device: torch.device) -> None:
+        """Size the network for the corpus and settle what is drawn from it, unless that is done.
+        A teacher runs on `device`."""
         self.check(corpus, stage)
         network = self.network
         if network.is_built and (stage != "fit" or corpus.draws is self._draws):
@@ -131,7 +137,7 @@ class Task(SelfContained):
             part = self.part if (path / f"{self.part}.json").exists() else "model"
             self.sources["start"] = saved.load_network(path, part)
         labels = network.labels if network.is_built else self.labels_to_learn(corpus)
-        draws = self.annotated(corpus, labels)
+        draws = self.annotated(corpus, labels, device)
         corpus.draws = self._draws = (
             draws.with_noise(corpus.noise, global_seed()) if corpus.noise else draws
         )
@@ -149,7 +155,7 @@ class Task(SelfContained):
         for option in ("rates", "l2"):
             by_part(network, getattr(self, option), option)  # refuses a typo at once
 
-    def annotated(self, corpus: Corpus, labels: tuple[str, ...]) -> Draws:
+    def annotated(self, corpus: Corpus, labels: tuple[str, ...], device: torch.device) -> Draws:
         """The training trees in these labels, with whatever else the loss needs."""
         return corpus.draws_in(labels)
 
@@ -172,6 +178,9 @@ class Task(SelfContained):
         return idle
 
     def setup(self, stage: str) -> None:
+        with suppress(ValueError):  # which says that it was not compiled
+            to_uncompiled(self)
+            log.info("Leaving out torch.compile, which cannot follow trees of changing shape")
         if stage == "fit":
             if not self.network.is_built:
                 raise SentitreeError(
@@ -264,6 +273,11 @@ class Task(SelfContained):
             bar.set_postfix_str(f"iteration {iteration}, loss {loss:.4f}")
 
     def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
+        scaler: Any = getattr(self.trainer.precision_plugin, "scaler", None)
+        is_scaled = scaler is not None and optimizer.defaults.get("fused")
+        if is_scaled and any(weight.grad is not None for weight in self.parameters()):
+            # Lightning leaves that to a fused optimiser, which is after the penalty and clipping.
+            scaler.unscale_(optimizer)
         if not self.full_batch:
             self._penalty.add_gradient()
 
@@ -276,7 +290,8 @@ class Task(SelfContained):
         if gradient_clip_val and gradient_clip_algorithm != "value":
             optimisers.clip_norm(optimizer, gradient_clip_val)
         elif gradient_clip_val:
-            self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
+            weights = (weight for group in optimizer.param_groups for weight in group["params"])
+            nn.utils.clip_grad_value_(weights, gradient_clip_val)
 
     def mean_loss(self) -> float:
         """Over this epoch's steps and all devices."""

@@ -4,22 +4,19 @@ import hashlib
 import logging
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from filelock import FileLock
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 from tqdm import tqdm
 
+from sentitree import caching
 from sentitree.analysis.scored import ScoredTree, batches_of, score_trees
 from sentitree.data.draws import Answers
 from sentitree.engine import has_bfloat16
 from sentitree.errors import SentitreeError
-from sentitree.files import replacing
 from sentitree.inference import saved
 from sentitree.labels import correspondence
 from sentitree.models import ContextualLeaves, TreeNetwork
@@ -27,7 +24,7 @@ from sentitree.trees import Tree
 
 log = logging.getLogger(__name__)
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 _TREES_PER_FILE = 2000  # all that a kill can lose
 
 
@@ -50,10 +47,10 @@ def _by_span(scored: ScoredTree, tree: Tree) -> NDArray[np.float16]:
 
 
 class Teacher:
-    """`model` is `bundled`, a checkpoint, an exported folder or a run id."""
+    """`model` is `bundled`, a checkpoint, an exported folder or a run id. It runs on `device`."""
 
-    def __init__(self, model: str) -> None:
-        self._path = saved.named(model)
+    def __init__(self, model: str, device: torch.device) -> None:
+        self._path, self._device = saved.named(model), device
         if not self._path.exists():
             raise SentitreeError(
                 f"there is no teacher at {model}; train one, and pass --model.teacher RUN_ID"
@@ -77,20 +74,20 @@ class Teacher:
         return [answer @ np.array(folding, np.float16) for answer in answers]
 
     def _cached(self, trees: Sequence[Tree]) -> Answers:
-        folder = user_cache_path("sentitree") / f"answers-{_CACHE_VERSION}-{self._digest()}"
+        folder = f"answers-{_CACHE_VERSION}-{self._digest()}"
         keys = [_key(tree) for tree in trees]
-        with FileLock(folder / "lock"):  # so that of several devices or fits, one does the work
-            known = {k: a for file in folder.glob("*.safetensors") for k, a in _read(file).items()}
+        with caching.locked(folder):
+            known = {k: a for entry in caching.entries(folder) for k, a in _read(entry).items()}
             missing = {key: tree for key, tree in zip(keys, trees, strict=True) if key not in known}
             # Texts of like length go together, which spares an encoder its padding.
             waiting = sorted(missing, key=lambda key: len(missing[key].words))
             if waiting:
                 log.info("Asking the teacher about %s texts, once", f"{len(waiting):,}")
-                self.network.to("cuda" if torch.cuda.is_available() else "cpu")
+                self.network.to(self._device)
             for start in tqdm(range(0, len(waiting), _TREES_PER_FILE), leave=False, disable=None):
                 some = waiting[start : start + _TREES_PER_FILE]
                 answers = answers_of(self.network, [missing[key] for key in some])
-                _write(folder / f"{some[0]:016x}.safetensors", some, answers)
+                _write(f"{folder}/{some[0]:016x}", some, answers)
                 known.update(zip(some, answers, strict=True))
         return [known[key] for key in keys]
 
@@ -107,15 +104,16 @@ def _key(tree: Tree) -> int:
     return int.from_bytes(hashlib.blake2b(text + tree.children.tobytes(), digest_size=8).digest())
 
 
-def _write(path: Path, keys: list[int], answers: Answers) -> None:
+def _write(entry: str, keys: list[int], answers: Answers) -> None:
     bounds = np.fromiter(accumulate(map(len, answers), initial=0), np.int64)
     arrays: dict[str, NDArray[Any]]
     arrays = {"keys": np.array(keys, np.uint64), "bounds": bounds, "rows": np.concatenate(answers)}
-    with replacing(path) as stream:
-        stream.write(save(arrays))
+    caching.write(entry, {"answers": save(arrays)})
 
 
-def _read(path: Path) -> dict[int, NDArray[np.float16]]:
-    arrays = load_file(path)
+def _read(entry: str) -> dict[int, NDArray[np.float16]]:
+    if not (files := caching.read(entry)):
+        return {}
+    arrays = load(files["answers"])
     answers = (arrays["rows"][a:b] for a, b in pairwise(arrays["bounds"].tolist()))
     return dict(zip(arrays["keys"].tolist(), answers, strict=True))

@@ -6,5 +6,5 @@
 4. `layout` gives each of their operands a place in memory.
 5. `machine` hands a batch to `forest`, which takes whole trees up and down through the `kernels`.
 
-`lanes` is the kernels' vector type, and `loading` has Numba compile them or finds them in the cache.
+`lanes` is the kernels' vector type, and `loading` compiles them or finds them in the cache.
 """

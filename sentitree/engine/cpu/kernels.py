@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -20,16 +20,39 @@ from sentitree.engine.cpu.lanes import (
     store,
     store_one,
 )
-from sentitree.engine.cpu.program import BLOCK, KEPT, LANES, WEIGHTS, Op
+from sentitree.engine.cpu.layout import LANES
+from sentitree.engine.cpu.program import Area, Op, Phase
 
 type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 inlined: Decorator = njit(forceinline=True, error_model="numpy")
 compiled: Decorator = njit(nogil=True, error_model="numpy")
-cached: Callable[[str], Decorator] = partial(njit, nogil=True, error_model="numpy", cache=True)
+cached: Callable[[Any], Decorator] = partial(njit, nogil=True, error_model="numpy", cache=True)
 
 _ROWS_PER_OUTER = 128
 _ROUNDER = 1.5 * 2**23  # a float of this size has no fraction
+
+
+class Rows(NamedTuple):
+    """Where an operand's first number is, and how far it is to the next row and the next column."""
+
+    at: int
+    stride: int
+    step: int
+
+
+class Tables(NamedTuple):
+    """The states that a program reads and writes.
+
+    Attributes:
+        sources: `[rows, children]`, which rows of `below` each node reads.
+        to_gradient: How far it is from any state to its gradient.
+    """
+
+    sources: Any
+    below: Rows
+    above: Rows
+    to_gradient: int
 
 
 @inlined
@@ -83,35 +106,37 @@ def _formula(op: int, a: Any, b: Any) -> Any:
     if op == Op.TANH:
         return _tanh(a)
     if op == Op.SIGMOID:
-        return splat(0.5) + splat(0.5) * _tanh(splat(0.5) * a)
+        return splat(1) / (splat(1) + _exp(splat(0) - a))
     if op == Op.TANH_SLOPE:
         return a * (splat(1) - b * b)
     return a * b * (splat(1) - b) if op == Op.SIGMOID_SLOPE else a
 
 
 @inlined
-def _fetch(operand: Any, row: int, column: int) -> Any:
-    """An operand is its address, its stride from row to row, and its step."""
-    at = operand[0] + row * operand[1]
-    return load(at + column) if operand[2] else splat(load_one(at))
+def _fetch(operand: Rows, row: int, column: int) -> Any:
+    at = operand.at + row * operand.stride
+    return load(at + column) if operand.step else splat(load_one(at))
 
 
 @inlined
-def _vectors(op: int, rows: int, width: int, out: Any, a: Any, b: Any) -> None:
+def _vectors(op: int, rows: int, width: int, out: Rows, a: Rows, b: Rows) -> None:
     if width <= 2 * LANES:  # the long loop goes inside
         for j in range(0, width, LANES):
             for row in range(rows):
-                store(out[0] + row * out[1] + j, _formula(op, _fetch(a, row, j), _fetch(b, row, j)))
+                result = _formula(op, _fetch(a, row, j), _fetch(b, row, j))
+                store(out.at + row * out.stride + j, result)
         return
     for row in range(rows):
         for j in range(0, width, LANES):
-            store(out[0] + row * out[1] + j, _formula(op, _fetch(a, row, j), _fetch(b, row, j)))
+            result = _formula(op, _fetch(a, row, j), _fetch(b, row, j))
+            store(out.at + row * out.stride + j, result)
 
 
 @compiled
-def _pointwise(op: int, rows: int, width: int, out: Any, a: Any, b: Any) -> None:
-    if out[1] == 1 and max(a[1], b[1]) <= 1:  # one number for each row: all rows as one
-        rows, width, a, b = 1, rows, (a[0], a[1], a[1]), (b[0], b[1], b[1])
+def _pointwise(op: int, rows: int, width: int, out: Rows, a: Rows, b: Rows) -> None:
+    if out.stride == 1 and max(a.stride, b.stride) <= 1:  # one number for each row: all rows as one
+        rows, width = 1, rows
+        a, b = Rows(a.at, a.stride, a.stride), Rows(b.at, b.stride, b.stride)
     # The commonest get loops of their own, in which the choice of formula folds away.
     if op == Op.ADD:
         _vectors(Op.ADD, rows, width, out, a, b)
@@ -125,10 +150,27 @@ def _pointwise(op: int, rows: int, width: int, out: Any, a: Any, b: Any) -> None
         _vectors(op, rows, width, out, a, b)
 
 
+@inlined
+def _mask(target: int, width: int, probability: Any, seed: Any) -> None:
+    """Without a `seed` nothing is drawn, and the mask holds its expected value."""
+    if not len(seed):
+        for j in range(width):
+            store_one(target + j, probability)
+        return
+    state, least = seed[0], (1 - probability) * (1 << 24)
+    for j in range(0, width, 2):  # SplitMix64, which gives two numbers at a time
+        state += np.uint64(0x9E3779B97F4A7C15)
+        z = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+        bits = np.int64((z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB))
+        store_one(target + j, np.float32(bits >> 40 & 0xFFFFFF >= least))
+        store_one(target + j + 1, np.float32(bits >> 16 & 0xFFFFFF >= least))
+    seed[0] = state
+
+
 @compiled
-def _numbers(op: int, rows: int, width: int, out: Any, a: Any, seed: Any) -> None:
+def _numbers(op: int, rows: int, width: int, out: Rows, a: Rows, b: Rows, seed: Any) -> None:
     for row in range(rows):
-        source, target = a[0] + row * a[1], out[0] + row * out[1]
+        source, target = a.at + row * a.stride, out.at + row * out.stride
         if op == Op.SUM:
             total = splat(0)
             for j in range(0, width, LANES):
@@ -139,53 +181,46 @@ def _numbers(op: int, rows: int, width: int, out: Any, a: Any, seed: Any) -> Non
             for j in range(1, width):
                 highest = max(highest, load_one(source + j))
             store_one(target, highest)
-        elif op == Op.NOISE:
-            state = seed[0]
-            for j in range(0, width, 2):  # SplitMix64, which gives two numbers at a time
-                state += np.uint64(0x9E3779B97F4A7C15)
-                z = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-                bits = np.int64((z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB))
-                store_one(target + j, np.float32(bits >> 40 & 0xFFFFFF) / np.float32(1 << 24))
-                store_one(target + j + 1, np.float32(bits >> 16 & 0xFFFFFF) / np.float32(1 << 24))
-            seed[0] = state
+        elif op == Op.MASK:
+            _mask(target, width, load_one(b.at), seed)
         else:
             for j in range(width):
-                x = load_one(source + j * a[2])
+                x = load_one(source + j * a.step)
                 store_one(target + j, math.log(x) if op == Op.LOG else math.erf(x))
 
 
 @inlined
-def _tile(size: int, rows: int, depth: int, out: Any, a: Any, b: Any, adds: bool) -> None:
+def _tile(size: int, rows: int, depth: int, out: Rows, a: Rows, b: Rows, adds: bool) -> None:
     """`size` rows of a product and one vector of columns, in registers. The last of the `rows` that
     exist stands in for any that do not."""
     r1, r2, r3, r4, r5 = min(1, rows - 1), 2, min(3, rows - 1), 4, min(5, rows - 1)
     c0 = c1 = c2 = c3 = c4 = c5 = splat(0)
     for k in range(depth):
-        y, at = load(b[0] + k * b[1]), a[0] + k * a[2]
-        c0, c1 = c0 + splat(load_one(at)) * y, c1 + splat(load_one(at + r1 * a[1])) * y
+        y, at = load(b.at + k * b.stride), a.at + k * a.step
+        c0, c1 = c0 + splat(load_one(at)) * y, c1 + splat(load_one(at + r1 * a.stride)) * y
         if size > 2:
-            c2 = c2 + splat(load_one(at + r2 * a[1])) * y
-            c3 = c3 + splat(load_one(at + r3 * a[1])) * y
+            c2 = c2 + splat(load_one(at + r2 * a.stride)) * y
+            c3 = c3 + splat(load_one(at + r3 * a.stride)) * y
         if size > 4:
-            c4 = c4 + splat(load_one(at + r4 * a[1])) * y
-            c5 = c5 + splat(load_one(at + r5 * a[1])) * y
+            c4 = c4 + splat(load_one(at + r4 * a.stride)) * y
+            c5 = c5 + splat(load_one(at + r5 * a.stride)) * y
     for row, total in enumerate((c0, c1, c2, c3, c4, c5)):
         if row < rows:
-            at = out[0] + row * out[1]
+            at = out.at + row * out.stride
             store(at, load(at) + total if adds else total)
 
 
 @compiled
-def _product(rows: int, width: int, depth: int, out: Any, a: Any, b: Any, adds: bool) -> None:
-    """`b` is its address, its stride along the depth, and that between vectors of columns.
+def _product(rows: int, width: int, depth: int, out: Rows, a: Rows, b: Rows, adds: bool) -> None:
+    """`b.step` leads from one vector of columns to the next.
 
     BLAS would rearrange `b` at every call, which for a level's few rows costs more than the sums.
     """
     for j in range(0, width, LANES):
-        panel = (b[0] + j // LANES * b[2], b[1])
+        panel = Rows(b.at + j // LANES * b.step, b.stride, b.step)
         for row in range(0, rows, 6):
-            left, target = rows - row, (out[0] + row * out[1] + j, out[1])
-            source = a[0] + row * a[1], a[1], a[2]
+            target = Rows(out.at + row * out.stride + j, out.stride, out.step)
+            source, left = Rows(a.at + row * a.stride, a.stride, a.step), rows - row
             if left > 4:
                 _tile(6, left, depth, target, source, panel, adds)
             elif left > 2:
@@ -195,61 +230,64 @@ def _product(rows: int, width: int, depth: int, out: Any, a: Any, b: Any, adds: 
 
 
 @compiled
-def _transfer(instruction: Any, start: int, rows: int, out: Any, a: Any, tables: Any) -> None:
+def _transfer(i: Any, start: int, rows: int, out: Rows, a: Rows, tables: Tables) -> None:
     """Between a program's buffers and the tables of states, or of their gradients."""
-    op, width, side, column = instruction[0], instruction[1], instruction[3], instruction[4]
-    sources, below, below_stride, above, above_stride, to_gradient = tables
-    below, above = below + column, above + start * above_stride + column
-    if op == Op.WRITE:
-        _vectors(Op.COPY, rows, width, (above, above_stride, 1), a, a)
-    elif op == Op.READ_GRADIENT:
-        source = above + to_gradient, above_stride, 1
-        _vectors(Op.COPY, rows, width, out, source, source)
-    elif op == Op.READ:
+    sources, below, above, to_gradient = tables
+    width, child, own = i.width, i.child, above.at + start * above.stride + i.column
+    if i.op == Op.WRITE:
+        _vectors(Op.COPY, rows, width, Rows(own, above.stride, 1), a, a)
+    elif i.op == Op.READ_GRADIENT:
+        gradient = Rows(own + to_gradient, above.stride, 1)
+        _vectors(Op.COPY, rows, width, out, gradient, gradient)
+    elif i.op == Op.READ:
         for row in range(rows):
-            at = below + sources[start + row, side] * below_stride
+            at = below.at + sources[start + row, child] * below.stride
             for j in range(0, width, LANES):
-                store(out[0] + row * out[1] + j, load(at + j))
+                store(out.at + row * out.stride + j, load(at + j))
     else:
         for j in range(0, width, LANES):
-            wanted = first(width - j)
+            wanted, column = first(width - j), below.at + to_gradient + i.column + j
             for row in range(rows):
-                at = below + sources[start + row, side] * below_stride + to_gradient + j
+                at = column + sources[start + row, child] * below.stride
                 store(at, load(at) + if_positive(wanted, _fetch(a, row, j), splat(0)))
 
 
 @inlined
-def _operand(code: Any, i: int, which: int, areas: Any, count: int, start: int) -> Any:
-    area, stride = code[i, which, 0], code[i, which, 2]
-    within = code[i, which, 3] * count + start * stride if area == KEPT else 0
-    return areas[area] + code[i, which, 1] + within, stride, code[i, which, 4]
+def _rows(operand: Any, areas: Any, count: int, start: int) -> Rows:
+    within = operand.per_row * count + start * operand.stride if operand.area == Area.KEPT else 0
+    return Rows(areas[operand.area] + operand.offset + within, operand.stride, operand.step)
 
 
 @compiled
-def run(code: Any, facts: Any, phase: int, span: Any, areas: Any, tables: Any, seed: Any) -> None:
-    """One phase of a program. `span` is the first row, one past the last, and the stage's count."""
-    block = _ROWS_PER_OUTER if phase == WEIGHTS else facts[BLOCK]
-    adds = phase == WEIGHTS
-    for start in range(span[0], span[1], block):
-        rows = min(block, span[1] - start)
-        for i in range(facts[phase], facts[phase + 1]):
-            op, width, depth = code[i, 0, 0], code[i, 0, 1], code[i, 0, 2]
-            out = _operand(code, i, 1, areas, span[2], start)
-            a = _operand(code, i, 2, areas, span[2], start)
-            b = _operand(code, i, 3, areas, span[2], start)
-            if op <= Op.SIGMOID_SLOPE:
-                _pointwise(op, rows, width, out, a, b)
-            elif op <= Op.AMAX:
-                _numbers(op, rows, width, out, a, seed)
-            elif op == Op.PRODUCT:
-                _product(
-                    rows, width, depth, out, (a[0], a[1], 1), (b[0], LANES, depth * LANES), adds
-                )
-            elif op == Op.OUTER:
-                _product(depth, width, rows, out, (a[0], 1, a[1]), (b[0], b[1], LANES), adds)
+def run(
+    code: Any, header: Any, phase: int, nodes: Any, areas: Any, tables: Tables, seed: Any
+) -> None:
+    """One phase of a program.
+
+    Args:
+        nodes: The first row, one past the last, and how many the stage has in all.
+        areas: The address of each `Area`.
+    """
+    (begin, end, count), adds = nodes, phase == Phase.WEIGHTS
+    block = _ROWS_PER_OUTER if adds else header.block
+    for start in range(begin, end, block):
+        rows = min(block, end - start)
+        for index in range(header.bounds[phase], header.bounds[phase + 1]):
+            i = code[index]
+            out = _rows(i.out, areas, count, start)
+            a, b = _rows(i.a, areas, count, start), _rows(i.b, areas, count, start)
+            if i.op <= Op.SIGMOID_SLOPE:
+                _pointwise(i.op, rows, i.width, out, a, b)
+            elif i.op <= Op.AMAX:
+                _numbers(i.op, rows, i.width, out, a, b, seed)
+            elif i.op == Op.PRODUCT:
+                packed = Rows(b.at, LANES, i.depth * LANES)
+                _product(rows, i.width, i.depth, out, a, packed, adds)
+            elif i.op == Op.OUTER:
+                turned = Rows(a.at, 1, a.stride)
+                _product(i.depth, i.width, rows, out, turned, Rows(b.at, b.stride, LANES), adds)
             else:
-                header = (op, width, depth, code[i, 0, 3], code[i, 0, 4])
-                _transfer(header, start, rows, out, a, tables)
+                _transfer(i, start, rows, out, a, tables)
 
 
 @cached("void(f4[:, :], i8)")

@@ -1,92 +1,36 @@
-"""A network's cell, compiled for the CPU."""
+"""A model's four programs, joined to its weights and run on batches."""
 
-import hashlib
-import logging
+import os
+import sys
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
-from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
+from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 import torch
-from filelock import FileLock
-from platformdirs import user_cache_path
+from numpy.typing import NDArray
 from torch import Tensor
 
-from sentitree.engine.eager import Recursion
-from sentitree.engine.cpu.program import LANES, SHARED, SIZES, SUMS, Layout, Op, Program, padded
+from sentitree.engine.cpu.arguments import Code, Forest, Results
+from sentitree.engine.cpu.layout import HEADER, LANES, TABLE, Layout, padded
+from sentitree.engine.cpu.loading import kernels
+from sentitree.engine.cpu.program import Area, Op, Program
 from sentitree.engine.cpu.tracing import Call, traced
+from sentitree.engine.eager import Recursion
+from sentitree.engine.threads import share_out, thread_count
 from sentitree.errors import SentitreeError
-from sentitree.overrides import overridden
 from sentitree.trees import TreeBatch
 from sentitree.trees.batch import NUM_FACTS
 
-log = logging.getLogger(__name__)
+SHOW_PROGRAMS = "SENTITREE_SHOW_PROGRAMS"
 
 _WORK_PER_THREAD = 1_500_000  # multiplications; fewer take about as long as waking a thread
-_PACKAGE = Path(__file__).parent.parent.parent
-_SOURCES = (
-    "engine/cpu/lanes",
-    "engine/cpu/kernels",
-    "engine/cpu/forest",
-    "engine/cpu/program",
-    "trees/tree",
-    "trees/batch",
-)
-_NO_ROWS, _NO_POSITIONS = np.empty((0, 0), np.float32), np.empty(0, np.int64)
-
-
-@cache
-def kernels() -> Any:
-    """Parallel fits take turns here, so the first fills Numba's cache and the others read it."""
-    import numba
-    from numba.core import event
-
-    class Notice(event.Listener):
-        is_given = False
-
-        def on_start(self, _: object) -> None:
-            if not self.is_given:
-                log.info("Compiling the CPU kernels, once for this installation")
-            self.is_given = True
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    # Numba watches only the file of each cached function, so any change gets another folder.
-    sources = (_PACKAGE / f"{name}.py" for name in _SOURCES)
-    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
-    folder = user_cache_path("sentitree") / f"kernels-{digest}"
-    with (
-        FileLock(folder / "lock"),
-        overridden(vars(numba.config), CACHE_DIR=str(folder)),
-        event.install_listener("numba:run_pass", Notice()),
-    ):
-        from sentitree.engine.cpu.forest import parents, trees
-        from sentitree.engine.cpu.kernels import adagrad, pack, unpack
-    return SimpleNamespace(parents=parents, trees=trees, adagrad=adagrad, pack=pack, unpack=unpack)
-
-
-@cache
-def _helpers(count: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(count, "engine", torch.set_flush_denormal, (True,))
-
-
-def _share_out(work: Callable[[int], object], shares: int) -> None:
-    """Helpers sleep while they wait, and a share that none has begun is done by the caller. So a
-    second fit on the same cores is not held up, and the result is the same either way."""
-    offers = {share: _helpers(shares - 1).submit(work, share) for share in range(1, shares)}
-    work(0)
-    for share, offer in offers.items():
-        work(share) if offer.cancel() else offer.result()
+_NO_POSITIONS, _NO_DRAWS = np.empty(0, np.int64), -1
 
 
 def _repeat(calls: Sequence[Call]) -> None:
-    for call, args, kwargs, result in calls:
-        if (fresh := call(*args, **kwargs)) is not result:
+    for function, args, kwargs, result in calls:
+        if (fresh := function(*args, **kwargs)) is not result:
             result.copy_(fresh.view_as(result))
 
 
@@ -95,13 +39,18 @@ class Machine:
 
     Args:
         weights: Those to give gradients for, or None for evaluation.
-        answers: How many columns the batches' `answers` have.
+        classes: How many columns of soft targets the batches have.
+
+    Attributes:
+        weights: Those of them that the model uses.
     """
 
+    path = "compiled"
+
     def __init__(
-        self, model: Recursion, word_dim: int, weights: Sequence[Tensor] | None, answers: int = 0
+        self, model: Recursion, word_dim: int, weights: Sequence[Tensor] | None, classes: int
     ) -> None:
-        num_facts = NUM_FACTS + answers
+        num_facts = NUM_FACTS + classes
 
         def of_nodes(x: Tensor) -> Tensor:
             return model.head(x[:, :-num_facts], x[:, -num_facts:].detach())
@@ -111,121 +60,145 @@ class Machine:
         parents = traced(model.checked_parents, [leaves.width] * 2, weights)
         head = traced(of_nodes, [leaves.width + num_facts], weights)
         traces = words, leaves, parents, head
-        layouts = [trace.program.lay_out() for trace in traces]
-
-        # The programs' code, shared areas and sums each lie end to end.
-        code = np.concatenate([layout.code for layout in layouts])
-        facts = np.stack([layout.facts for layout in layouts])
-        facts[1:, :SIZES] += facts[:-1, SIZES - 1, None].cumsum(0)
-        shared, sums = (np.append(0, facts[:, SIZES + area].cumsum()) for area in (SHARED, SUMS))
-        self._shared = torch.zeros(shared[-1] + LANES)
-        self._sums_size = sums[-1] + LANES
-        self._widths = np.array([word_dim, words.width, leaves.width + num_facts, head.width])
-        reaches = 0, layouts[0].reach, max(layouts[1].reach, layouts[2].reach), layouts[3].reach
-        strides = np.array([padded(width) for width in np.maximum(self._widths, reaches)])
-        self._machine = code, facts, self._shared.data_ptr() // 4 + shared, self._widths, strides
+        if os.environ.get(SHOW_PROGRAMS):
+            for stage, trace in zip(Recursion._fields, traces, strict=True):
+                purpose = "evaluation" if weights is None else "training"
+                print(f"{stage}, for {purpose}:\n{trace.program}", file=sys.stderr)
 
         self._before = [call for trace in traces for call in trace.before]
         self._after = [call for trace in traces for call in trace.after]
-        self._operands: list[tuple[Any, int]] = []
-        self._sums: list[tuple[int, int, Any]] = []
-        for stage, trace in enumerate(traces):
-            self._connect(trace.program, layouts[stage], shared[stage], sums[stage])
-        self._weights, self._answers = weights or (), answers
-        self._shares_of_gradients = [
-            [part for trace in traces for part in trace.gradients[i : i + 1] if part is not None]
-            for i in range(len(self._weights))
-        ]
-        self.has_noise = bool((code[:, 0, 0] == Op.NOISE).any())
-        self._work_per_node = int((code[:, 0, 1] * np.maximum(code[:, 0, 2], 8)).sum()) // 2
+        widths = word_dim, words.width, leaves.width + num_facts, head.width
+        self._link([trace.program for trace in traces], widths)
+
+        # A weight's gradient has a term from each program that uses it.
+        terms: dict[Tensor, list[Tensor]] = {}
+        for trace in traces:
+            for weight, term in zip(weights or (), trace.gradients, strict=False):
+                if term is not None:
+                    terms.setdefault(weight, []).append(term)
+        self.weights, self._terms = [*terms], [*terms.values()]
+
+        code = self._code.instructions
+        self._classes, self._width = classes, head.width
+        self._has_masks = bool((code["op"] == Op.MASK).any())
+        self._work_per_node = int((code["width"] * np.maximum(code["depth"], 8)).sum()) // 2
         self._kernels, self._lock = kernels(), threading.Lock()
+
+    def _link(self, programs: Sequence[Program], widths: Sequence[int]) -> None:
+        """Lays the programs' code, shared areas and sums end to end. The last vector of any buffer
+        may be read whole, hence the room to spare."""
+        layouts = [*map(Layout, programs)]
+        self._shared = torch.zeros(sum(layout.sizes[Area.SHARED] for layout in layouts) + LANES)
+        self._operands: list[tuple[NDArray[np.float32], int]] = []
+        self._sums: list[tuple[int, int, NDArray[np.float32]]] = []
+        headers, start, shared, sums = [], 0, 0, 0
+        for program, layout in zip(programs, layouts, strict=True):
+            self._connect(program, layout, shared, sums)
+            bounds = [*accumulate(map(len, program.phases.values()), initial=start)]
+            headers.append((bounds, layout.sizes, layout.block, self._address(shared), sums))
+            start = bounds[-1]
+            shared, sums = shared + layout.sizes[Area.SHARED], sums + layout.sizes[Area.SUMS]
+        self._sums_size = sums + LANES
+
+        words, leaves, parents, head = (layout.reach for layout in layouts)
+        reaches = zip(widths, (0, words, max(leaves, parents), head), strict=True)
+        self._code = Code(
+            np.concatenate([layout.code() for layout in layouts]),
+            np.array(headers, HEADER),
+            np.array([(width, padded(max(width, reach))) for width, reach in reaches], TABLE),
+        )
 
     def _connect(self, program: Program, layout: Layout, shared: int, sums: int) -> None:
         """Note where a program's operands come from, and where its sums go."""
         self._shared[shared : shared + len(program.constants)] = torch.tensor(program.constants)
         for buffer, source in program.operands.items():
-            shape, tensor = program.buffers[buffer][1:], source
-            if source.dtype != torch.float32 or (shape[0] == 1 and not source.is_contiguous()):
+            (_, height, width), tensor = program.buffers[buffer], source
+            if source.dtype != torch.float32 or (height == 1 and not source.is_contiguous()):
                 tensor = torch.empty(source.shape)
-                self._before.append((Tensor.detach, [source], {}, tensor))
-            at = self._shared.data_ptr() // 4 + shared + layout.places[buffer, 1]
-            self._operands.append((tensor.view(shape).numpy(), at))
+                self._before.append(Call(Tensor.detach, [source], {}, tensor))
+            at = self._address(shared + layout.places[buffer].offset)
+            self._operands.append((tensor.view(height, width).numpy(), at))
         for buffer, tensor in program.sums.items():
-            _, offset, stride, _ = layout.places[buffer]
-            self._sums.append((sums + offset, stride, tensor.detach().numpy()))
+            place = layout.places[buffer]
+            self._sums.append((sums + place.offset, place.stride, tensor.detach().numpy()))
+
+    def _address(self, offset: int) -> int:
+        return self._shared.data_ptr() // 4 + offset
 
     def totals(
-        self, vectors: Tensor, rows: Tensor, batch: TreeBatch, threads: int
+        self, vectors: Tensor, rows: Tensor, batch: TreeBatch, drops: bool = True
     ) -> tuple[Tensor, list[Tensor]]:
         """The head's results, summed; and the gradient of the first, times the batch's weight, by
-        the vectors and by each weight."""
-        shares = self._shares(len(batch.table), threads)
+        the vectors and by each of `weights`. Unless it `drops`, dropout does nothing."""
+        shares = self._shares(len(batch.table))
         of_vectors = np.zeros((shares, *vectors.shape), np.float32)
         sums = np.zeros((shares, self._sums_size), np.float32)
-        totals = np.zeros((shares, self._widths[-1]))
+        totals, weight = np.zeros((shares, self._width)), float(batch.weight)
+        results = [
+            Results(totals=totals[i], of_vectors=of_vectors[i], sums=sums[i], weight=weight)
+            for i in range(shares)
+        ]
         with self._lock:
-            results = [(of_vectors[i], _NO_ROWS, totals[i], sums[i]) for i in range(shares)]
-            self._run(vectors, rows, batch, _NO_POSITIONS, results)
+            self._run(vectors, self._forest(vectors, rows, batch, _NO_POSITIONS), results, drops)
             for place in self._sums:
                 self._kernels.unpack(sums, *place)
             _repeat(self._after)
-            gradients = [
-                sum(parts[1:], parts[0].clone()) if parts else torch.zeros_like(weight)
-                for weight, parts in zip(self._weights, self._shares_of_gradients, strict=True)
-            ]
+            gradients = [sum(terms[1:], terms[0].clone()) for terms in self._terms]
         total, of_words = (torch.from_numpy(sum(x[1:], x[0])) for x in (totals, of_vectors))
         return total, [of_words, *gradients]
 
-    def outputs(self, vectors: Tensor, rows: Tensor, batch: TreeBatch, threads: int) -> Tensor:
+    def outputs(
+        self, vectors: Tensor, rows: Tensor, batch: TreeBatch, drops: bool = True
+    ) -> Tensor:
         """The head's results, `[nodes, width]`."""
-        outputs = np.empty((len(batch.table), self._widths[-1]), np.float32)
-        wanted = _NO_ROWS, outputs, np.empty(0), np.empty(0, np.float32)
-        results = [wanted] * self._shares(len(outputs), threads)
+        outputs = np.empty((len(batch.table), self._width), np.float32)
+        results = [Results(outputs)] * self._shares(len(outputs))
         with self._lock:
-            self._run(vectors, rows, batch, batch.positions, results)
+            self._run(vectors, self._forest(vectors, rows, batch, batch.positions), results, drops)
         return torch.from_numpy(outputs)
 
-    def parents(self, states: Tensor, pairs: Tensor, threads: int) -> Tensor:
+    def parents(self, states: Tensor, pairs: Tensor) -> Tensor:
         """`[pairs, width]`, from `[pairs, 2]` of rows of `states`."""
         out = np.empty((len(pairs), states.shape[1]), np.float32)
-        run = partial(self._kernels.parents, self._machine, states.numpy())
-        given, shares = pairs.numpy(), self._shares(len(pairs), threads)
+        below, given, shares = states.numpy(), pairs.numpy(), self._shares(len(pairs))
 
         def work(share: int) -> None:
             part = slice(len(out) * share // shares, len(out) * (share + 1) // shares)
-            run(given[part], out[part], seed + (share << 40))
+            self._kernels.parents(self._code, below, given[part], out[part], seed, share)
 
         with self._lock:
-            seed = self._prepare()
-            _share_out(work, shares)
+            seed = self._prepare(drops=True)
+            share_out(work, shares)
         return torch.from_numpy(out)
 
-    def _shares(self, nodes: int, threads: int) -> int:
-        return max(1, min(threads, nodes * self._work_per_node // _WORK_PER_THREAD))
+    def _shares(self, nodes: int) -> int:
+        return max(1, min(thread_count(), nodes * self._work_per_node // _WORK_PER_THREAD))
 
-    def _prepare(self) -> int:
+    def _prepare(self, drops: bool) -> int:
         """Takes in the weights as they now are, and returns a seed."""
         _repeat(self._before)
         for operand in self._operands:
             self._kernels.pack(*operand)
-        return int(torch.randint(2**62, ())) if self.has_noise else 0
+        return int(torch.randint(2**62, ())) if drops and self._has_masks else _NO_DRAWS
 
-    def _run(
-        self, vectors: Tensor, rows: Tensor, batch: TreeBatch, positions: Any, results: Any
-    ) -> None:
-        words, of_leaves = vectors.detach().contiguous().numpy(), rows.long().contiguous().numpy()
+    def _forest(
+        self, vectors: Tensor, rows: Tensor, batch: TreeBatch, positions: NDArray[np.int64]
+    ) -> Forest:
+        of_leaves = rows.long().contiguous().numpy()
         # The kernels check no bounds.
-        if len(of_leaves) != batch.num_leaves or of_leaves.view(np.uint64).max() >= len(words):
+        if len(of_leaves) != batch.num_leaves or of_leaves.view(np.uint64).max() >= len(vectors):
             raise SentitreeError(
                 "the leaves must return a vector, or the row of one, for each leaf"
             )
-        answers = np.ascontiguousarray(batch.given_answers[:, : self._answers], np.float32)
-        trees = batch.table, batch.sentence_lengths, of_leaves, positions, answers
-        seed = self._prepare()
+        soft_targets = np.ascontiguousarray(batch.given_answers[:, : self._classes], np.float32)
+        return Forest(batch.table, batch.sentence_lengths, of_leaves, positions, soft_targets)
+
+    def _run(self, vectors: Tensor, forest: Forest, results: list[Results], drops: bool) -> None:
+        words, seed = vectors.detach().contiguous().numpy(), self._prepare(drops)
 
         def work(share: int) -> None:
-            of_words, *rest = results[share]
-            given = self._machine, trees, (words, of_words), (*rest, float(batch.weight))
-            self._kernels.trees(*given, seed, share, len(results))
+            self._kernels.trees(
+                self._code, forest, words, results[share], seed, share, len(results)
+            )
 
-        _share_out(work, len(results))
+        share_out(work, len(results))

@@ -5,8 +5,9 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from sentitree.engine.choice import Words
 from sentitree.models.leaves import Leaves, frozen
-from sentitree.models.network import Scores, TreeNetwork, Words, vectors_of
+from sentitree.models.network import Scores, TreeNetwork, vectors_of
 from sentitree.models.rae.cell import AutoencoderCell
 from sentitree.models.rae.greedy import greedy_merges
 from sentitree.trees import TreeBatch
@@ -47,7 +48,7 @@ class RecursiveAutoencoder(TreeNetwork):
         """The greedy trees over the batch's sentences, labelled at their roots."""
         with torch.no_grad():
             leaves = self.recursion(vectors_of).leaf_states(*words).to(self.cell.matrix.dtype)
-        merge = self.engine.parents(self, words[0], vectors_of)
+        merge = self.engine.parents(self, words, batch, vectors_of)
         lengths = batch.sentence_lengths
         table = node_table(lengths, greedy_merges(leaves, lengths, merge))
         table[batch.root_rows, LABEL] = batch.table[batch.root_rows, LABEL]
