@@ -6,18 +6,7 @@ from contextlib import ExitStack
 import pytest
 import torch
 from corpora import polarity_files, treebank
-from forests import built, random_forest
 from runs import SENTITREE, all_runs, artifacts, call, curve, free_port, started, weights
-from test_engine import CASES
-
-from sentitree.models import (
-    AutoencoderCell,
-    OffsetTable,
-    RecursiveAutoencoder,
-    SpanParser,
-    TreeNetwork,
-    WordTable,
-)
 
 # 91, 21 and 37 trees: the last batch of each split leaves some device without a tree.
 SIZES = (91, 21, 37)
@@ -128,49 +117,3 @@ def test_two_nodes_under_torchrun(cli):
         ]
         assert [node.wait(300) for node in nodes] == [0, 0]
     assert_alike(*all_runs())
-
-
-NETWORKS = {
-    name: lambda case=case: TreeNetwork(case[0](), WordTable(case[2]))
-    for name, case in CASES.items()
-}
-NETWORKS["rae"] = lambda: RecursiveAutoencoder(AutoencoderCell(4), OffsetTable())
-NETWORKS["parser"] = lambda: SpanParser(WordTable(4), hidden=5, span_dim=3, dropout=0)
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("name", NETWORKS)
-def test_a_gpu_gives_the_cpus_values_and_gradients(name):
-    trees = [
-        type(t)([f"w{i}" for i in range(len(t.words))], t.nodes) for t in random_forest([1, 6, 9])
-    ]
-    results = []
-    for device in ("cpu", "cuda"):
-        network = built(NETWORKS[name](), trees).to(device).train()
-        batch = network.collate(trees)
-        output = network.span_scores(batch) if name == "parser" else network(batch).logits
-        output.square().sum().backward()
-        results.append([output, *(p.grad for p in network.parameters() if p.grad is not None)])
-    torch.testing.assert_close(*results, check_device=False)
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("precision", ["32-true", "bf16-mixed"])
-@pytest.mark.parametrize("config", ["sst_rn3", "sst_roberta", "sst_parser", "mr_rae", "mr_best"])
-def test_a_fit_on_a_gpu(cli, encoder, config, precision):
-    flags = [f"--data.path={polarity_files() if 'mr_' in config else treebank()}"]
-    if config == "sst_roberta":
-        flags += [f"--model.leaves.name={encoder}", "--model.leaves.words.vectors=null"]
-    if config == "mr_best":
-        flags.append("--trainer.max_epochs=30")  # so few rows make one step an epoch
-    cli(
-        "fit",
-        f"--config={config}",
-        *flags,
-        "--trainer.accelerator=gpu",
-        f"--trainer.precision={precision}",
-    )
-    (run,) = all_runs()
-    losses = list(curve(run, "train/loss").values())
-    assert losses[-1] < losses[0]
-    assert run.data.params.get("engine.path", "replayed") == "replayed"

@@ -41,8 +41,9 @@ def test_every_tested_version_has_a_wheel(system):
 
 @pytest.mark.network
 @pytest.mark.skipif(not shutil.which(LATEST_PYTHON), reason=f"no {LATEST_PYTHON} on PATH")
-def test_a_plain_install_on_the_latest_python(tmp_path, request):
+def test_a_plain_install_on_the_latest_python(tmp_path, request, monkeypatch):
     """The wheel is built from the sdist, and gets the newest packages that its ranges admit."""
+    monkeypatch.delenv("NUMBA_BOUNDSCHECK")  # the kernels as users get them
     call(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)
     call(LATEST_PYTHON, "-m", "venv", "env")
     request.addfinalizer(lambda: shutil.rmtree(tmp_path / "env"))  # it takes gigabytes
