@@ -1,4 +1,4 @@
-"""Times sentitree, hand-batched DyNet and per-node PyTorch in turn, on SST.
+"""Times sentitree and its peers in turn, on SST: hand-batched DyNet, or else plain PyTorch.
 
 Our training figure is `train/seconds` of the second epoch of `sentitree fit`, with its default
 logger and settings. All sides start from the same weights, and must reach the same loss.
@@ -70,7 +70,7 @@ def starting_point(model, options, train, dev):
 
     task = TreeClassifier(network.cell)
     task.network = network.to(options.device)
-    network.engine.is_eager = False  # as in a fit on this data
+    network.engine.begin()  # as in a fit on this data
     optimiser = RowAdagrad(network.parameters(), reference.RATE)
     losses = {"loss_before": task.loss(network.collate(dev[:100])).item()}
     for trees in reference.batches(train[:100], 25):
@@ -129,7 +129,9 @@ def timed(model, options, peers, network, losses, splits):
         for name, command in peers.items():
             if name == "DyNet":
                 count = DYNET_TREES.get(model, len(splits.train))
-            elif repeat == 0 or len(peers) == 1:  # far behind, unless it is the only peer
+            elif name == "by level":
+                count = len(splits.train)
+            elif repeat == 0:  # it is far behind
                 count = PER_NODE_TREES
             else:
                 continue
@@ -160,7 +162,9 @@ def main():
     train, dev = splits.train, splits.dev
     # The fastest peer runs straight after us, since a shared machine's speed drifts.
     peers = {"DyNet": (options.peer_python, "peer_dynet.py")} if options.peer_python else {}
-    if options.per_node or not peers:
+    if not peers:
+        peers["by level"] = (sys.executable, "peer_by_level.py")
+    if options.per_node:
         peers["per-node"] = (sys.executable, "peer_per_node.py")
 
     print("| Trees a second | sentitree | " + " | ".join(peers) + " | Ratio to the fastest |")
