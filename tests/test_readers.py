@@ -65,9 +65,6 @@ FORMS = {
         [("text", " label"), *((text, f" {label}") for text, label in ROWS)]
     ),
     "gold label": CLEAN.replace("text,label", "reviewText,gold_label"),
-    "a constant column named like text": written(
-        [("content", "reviews.text", "label"), *(("video", *row) for row in ROWS)]
-    ),
     "two spellings of a label": CLEAN.replace("positive", "POS", 4),
     "gzip": gzip.compress(CLEAN.encode()),
     "one byte of Windows": CLEAN.encode().replace("é".encode(), b"\xe9", 1),
@@ -170,9 +167,10 @@ def test_another_encoding_is_refused_until_it_is_named(encoding):
     assert read(content.encode(encoding), encoding=encoding) == read(content)
 
 
-def test_a_name_alone_does_not_choose_a_column():
+def test_a_known_name_over_numbers_gets_a_question_and_so_do_two_unknown_ones():
     numbers = [(text, int(label == "positive")) for text, label in ROWS]
-    assert read(written([("customer_says", "feedback"), *numbers])) == read(written(numbers))
+    with pytest.raises(SentitreeError, match="one of 'feedback', 'customer_says' with"):
+        read(written([("customer_says", "feedback"), *numbers]))
     rows = [(text, "ab"[i % 2], n) for i, (text, n) in enumerate(numbers)]
     with pytest.raises(
         SentitreeError, match=r"one of 'category', 'overall' with --data\.label_col"
@@ -258,10 +256,14 @@ def test_ambiguous_columns_are_listed():
             "data.csv:22: the label 'postive' occurs only",
         ),
         (written((t, i / 7) for i, (t, _) in enumerate(ROWS)), "data.csv", "continuous scores"),
-        (written((f"a text {i}", f"c{i % 201}") for i in range(603)), "data.csv", ":201: over 200"),
+        (
+            written((f"A text {i}.", f"c{i % 201}") for i in range(603)),
+            "data.csv",
+            ":201: over 200",
+        ),
         (CLEAN + "so good,1\nso fine,1\n", "data.csv", "data.csv:22: the labels mix names and"),
         ("a" * 10_000_001 + "\n", "data.csv", "data.csv:1: a line of over"),
-        ('[{"text": "a", "label": 1}, {"text"', "data.json", "not JSON after item 1"),
+        ('[{"text": "a", "label": 1}, {"text"', "data.json", "data.json:1: not JSON"),
         (gzip.compress(CLEAN.encode())[:-20], "data.csv.gz", "damaged gzip"),
         ("not a workbook", "data.xlsx", "cannot be read as a spreadsheet"),
         ("\n\n", "data.csv", "holds no rows"),

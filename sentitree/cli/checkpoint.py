@@ -27,8 +27,10 @@ _TASK_OF = {
     "SpanParser": "Parser",
     "AspectNetwork": "AspectTagger",
 }
-# Where the data lies does not change a resumed run; its fingerprint vouches for the content.
-_FREE_ON_RESUME = ("data.path", "data.eval_batch_size", "data.revision", "model.engine")
+# Where the data lies does not change a resumed run, since its fingerprint vouches for the content.
+_FREE_ON_RESUME = {"data.path", "data.eval_batch_size", "data.revision", "model.engine"}
+_FREE_ON_RESUME |= {f"data.{name}" for name in ("input", "header", "sheet", "records")}
+_FREE_ON_RESUME |= {"data.text_column", "data.label_column"}
 _DATA_OPTIONS_OF_ANY_CORPUS = ("eval_batch_size", "task", "shape", "root_only", "parser")
 
 

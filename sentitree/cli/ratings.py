@@ -27,7 +27,7 @@ def _read_sheet(path: Path, layout: Layout) -> tuple[dict[tuple[str, ...], bool]
         raise SentitreeError(f"{path}: not a rating sheet, as it has no column {missing[0]!r}")
     ratings: dict[tuple[str, ...], bool] = {}
     for line, cells, _ in table.rows:
-        if cells:
+        if "".join(cells).strip():
             item, name, sentence, answer = (
                 cells[names.index(c)].strip().casefold() for c in _COLUMNS
             )

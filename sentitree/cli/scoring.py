@@ -25,6 +25,7 @@ def add_scoring_options(parser: Arguments) -> None:
     add("--column", help="the text column of a table, by name or by position from 1")
     add("--header", choices=("true", "false"), help="whether a table's first row names its columns")
     add("--sheet", help="of a workbook in which several hold text")
+    add("--records", help="the path to them, in JSON that has several lists of texts")
     add("--encoding", help="if it is not UTF-8, UTF-16 or Windows-1252")
     add("--device", default="cpu", help="where to run, such as cuda")
     parser.add_trust()
@@ -33,7 +34,13 @@ def add_scoring_options(parser: Arguments) -> None:
 def layout_of(options: Namespace) -> Layout:
     header = None if options.header is None else options.header == "true"
     return Layout(
-        options.input, options.column, None, header, options.encoding, options.sheet, "--"
+        kind=options.input,
+        text_column=options.column,
+        header=header,
+        encoding=options.encoding,
+        sheet=options.sheet,
+        records=options.records,
+        prefix="--",
     )
 
 

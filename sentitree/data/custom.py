@@ -15,8 +15,9 @@ from sentitree.errors import SentitreeError
 from sentitree.labels import polarities
 from sentitree.models import Network
 from sentitree.readers.columns import CORRECTION
+from sentitree.readers.records import records_table
 from sentitree.readers.splits import SPLIT_OF
-from sentitree.readers.table import Table, records_table
+from sentitree.readers.table import Table
 
 log = logging.getLogger(__name__)
 
@@ -100,6 +101,6 @@ class Custom(OwnTables):
         return tables
 
     def idle_options(self) -> dict[str, str]:
-        hub = dict.fromkeys(("input", "header", "sheet"), "the data comes from the hub")
+        hub = dict.fromkeys(("input", "header", "sheet", "records"), "the data comes from the hub")
         own = {"subset": "it goes with --data.dataset"} if self.path else hub
         return super().idle_options() | own

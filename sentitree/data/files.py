@@ -61,7 +61,7 @@ def _read_trees(tables: Tables, layout: Layout, labels: tuple[str, ...] | None) 
             if (column := tree_column(table, layout)) is None:
                 raise SentitreeError(f"{table.source}: holds no trees, unlike the other files")
             reader = BracketReader(table.source, len(labels) if labels else MAX_CLASSES)
-            trees = reader.feed(cells[column] if cells else "" for _, cells, _ in table.rows)
+            trees = reader.feed(row.cells[column] for row in table.rows)
             reader.close()
             parts[split] += trees
             accounts.append(table.account(len(trees), "tree", trees=column))

@@ -16,6 +16,7 @@ class OwnTables(Corpus):
         label_column: Likewise.
         header: Whether the first row names the columns. Found without help by default.
         sheet: Of a workbook in which several hold text.
+        records: The path to them, such as `data.reviews`, in JSON that has several lists of texts.
         input: What the files are, where neither their suffix nor their start tells.
         test_fraction: The share that becomes the test split, if there is none; 0.2 by default.
         dev_fraction: Likewise the share of the rest for the dev split; 0.1 by default.
@@ -32,13 +33,14 @@ class OwnTables(Corpus):
         split_seed: int = 0,
         sheet: str | None = None,
         input: Kind | None = None,  # noqa: A002 (as `predict` calls it)
+        records: str | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         if not all(0 <= (fraction or 0) < 1 for fraction in (test_fraction, dev_fraction)):
             raise ValueError("test_fraction and dev_fraction must be at least 0 and below 1")
         text, label = (None if name is None else str(name) for name in (text_column, label_column))
-        self.layout = Layout(input, text, label, header, self.encoding, sheet)
+        self.layout = Layout(input, text, label, header, self.encoding, sheet, records)
         self.fractions, self.split_seed = (test_fraction, dev_fraction), split_seed
 
     @property

@@ -24,7 +24,7 @@ def read_unlabelled(
     for path in [paths] if isinstance(paths, str) else paths:
         table = open_table(path, layout)
         column = text_column(table, layout)
-        texts = [cells[column] for _, cells, _ in table.rows if cells]
+        texts = [row.cells[column] for row in table.rows if not row.is_blank]
         if not (found := [words for t in dict.fromkeys(texts) for words in tokeniser.words(t)]):
             raise SentitreeError(f"{path}: holds no sentences")
         log.info("Read %s, without labels", table.account(len(texts), text=column))

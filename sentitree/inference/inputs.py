@@ -59,10 +59,9 @@ def _of_trees(predictor: Predictor, table: Table, column: int, aspects: bool) ->
 
 
 def row_blocks(table: Table) -> Iterator[list[Row]]:
-    """A blank row gets empty cells."""
     rows, size = [], 0
     for row in table.rows:
-        rows.append(row if row.cells else Row(row.line, [""] * len(table.columns)))
+        rows.append(row)
         size += sum(map(len, row.cells)) + 1
         if row.is_latest or size >= CHARACTERS_PER_BLOCK:
             yield rows

@@ -44,7 +44,7 @@ def open_binary(path: str | Path) -> Iterator[io.BufferedReader]:
 
 
 def text_blocks(path: str | Path, encoding: str | None = None, flag: str = "") -> Iterator[str]:
-    """A file comes in large blocks and a typed line at once. Every line ends in LF.
+    """A file comes in large blocks and a typed line at once.
 
     Without an `encoding`, what is not UTF-16 or UTF-8 must be Windows-1252, byte by byte, since
     files that were pasted together hold both. `flag` is the option that names another.
@@ -60,7 +60,7 @@ def text_blocks(path: str | Path, encoding: str | None = None, flag: str = "") -
         except LookupError as error:
             raise SentitreeError(f"{flag}: {error}") from error
         decoder = io.IncrementalNewlineDecoder(
-            codec("strict" if encoding else "surrogateescape"), True
+            codec("strict" if encoding else "surrogateescape"), translate=False
         )
         while True:
             try:
@@ -94,12 +94,13 @@ def _require_windows(text: str, path: object, first_line: int, flag: str) -> boo
 
 
 def line_blocks(blocks: Iterator[str], source: object) -> Iterator[list[str]]:
-    """The whole lines that have arrived, without their ends."""
+    """The whole lines that have arrived, with their ends."""
     rest, count = "", 0
     for text in blocks:
-        *lines, rest = (rest + text).split("\n")
-        if len(lines[0] if lines else rest) > MAX_LINE_CHARACTERS:
+        lines = io.StringIO(rest + text, newline="").readlines()
+        if lines and len(lines[0]) > MAX_LINE_CHARACTERS:
             raise located(source, count + 1, f"a line of over {MAX_LINE_CHARACTERS:,} characters")
+        rest = lines.pop() if lines and lines[-1][-1] not in "\r\n" else ""
         if lines:
             count += len(lines)
             yield lines
@@ -109,8 +110,8 @@ def line_blocks(blocks: Iterator[str], source: object) -> Iterator[list[str]]:
 
 def read_lines(path: str | Path, encoding: str | None = None, flag: str = "") -> list[str]:
     blocks = line_blocks(text_blocks(path, encoding, flag), path)
-    return [line for block in blocks for line in block]
+    return [line.rstrip("\r\n") for block in blocks for line in block]
 
 
 def read_text(path: str | Path) -> str:
-    return "".join(text_blocks(path))
+    return "".join(f"{line}\n" for line in read_lines(path))

@@ -1,136 +1,137 @@
-"""Rows of cells, from CSV and its kin or from a spreadsheet, under their header."""
+"""CSV and its kin, by the standard rules. A cell comes back exactly as it was written."""
 
 import csv
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+import io
+import re
+from collections.abc import Iterator
 from itertools import chain
+from statistics import median_high
 
-from sentitree.errors import SentitreeError, located
-from sentitree.readers.columns import find_header, holds_labels
+from sentitree.errors import located
+from sentitree.readers.columns import holds_labels
 from sentitree.readers.decoding import MAX_LINE_CHARACTERS
-from sentitree.readers.table import SAMPLE_ROWS, Layout, Row, Table, counted
+from sentitree.readers.header import grid_table, known_names
+from sentitree.readers.records import at_hand
+from sentitree.readers.table import SAMPLE_ROWS, Layout, Row, Table
 
-type Line = tuple[int, str, bool]  # its number, its text, and whether it is the latest to arrive
+type Blocks = Iterator[list[str]]  # the lines that have arrived, with their ends
 
 _SEPARATORS = "\t,;|"
-_NO_SEPARATOR = "\x1e"
+_NO_SEPARATOR = "\udfff"  # no decoded text has it
 _SAMPLE_CHARACTERS = 50_000
+_ENTITY = re.compile(r"&#?\w+;")
+_QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]++|"")*+(?:"(?![^\t\r\n])|(?P<open>\Z))')
 
 
 def delimited_table(
-    head: list[str], lines: Iterator[Line], source: object, layout: Layout
+    head: list[str], rest: Blocks, source: object, kind: str, layout: Layout
 ) -> Table:
     """The layout is judged from `head`, the lines at hand, so a pipe need not wait for more."""
+    separator = "\t" if kind == "tabs" else _separator(head, "\t" if kind == "tsv" else ",", layout)
+    rows = _rows(chain([head], rest), source, separator, layout)
+    first = at_hand(rows)
+    sample = [row for row in first if not row.is_blank][:SAMPLE_ROWS]
+    return grid_table(
+        sample, chain(first, rows), source, "tsv" if separator == "\t" else "csv", layout
+    )
+
+
+def _separator(head: list[str], usual: str, layout: Layout) -> str:
+    """One that gives a header with known names, or else one that gives columns."""
+    start = _ENTITY.sub("_", "".join(head[:SAMPLE_ROWS])[:_SAMPLE_CHARACTERS])
+    lines = io.StringIO(start, newline="").readlines()
+    rows = {s: _rough_rows(lines, s) for s in (usual, *_SEPARATORS)}
+    for separator, some in rows.items():
+        if any(row.cells[1:] and known_names(row, layout) > 1 for row in some[:10]):
+            return separator
+    if any(known_names(row, layout) > 1 for row in _rough_rows(lines, _NO_SEPARATOR)[:1]):
+        return _NO_SEPARATOR
+    found = [separator for separator, some in rows.items() if _has_columns(some, separator)]
+    if len(found) < 2 or usual == "\t" in found:
+        return found[0] if found else _NO_SEPARATOR
     import clevercsv
 
-    sample = "\n".join(head[:SAMPLE_ROWS]).replace("\0", "")
-    sample = sample[: sample.find("\n", _SAMPLE_CHARACTERS) + 1 or None]
-    # Prose may have a comma in every row, but a space follows it.
-    filled = [line for line in sample.split("\n") if line.strip()]
-    usual = [s for s in _SEPARATORS if sum(_is_tight(s, x) for x in filled) >= 0.8 * len(filled)]
-    dialect = clevercsv.Sniffer().sniff(sample, ["\t"] if "\t" in usual else usual or _SEPARATORS)
-    separator = (dialect and dialect.delimiter) or ","
-    quoting = '"' not in sample or (dialect is not None and dialect.quotechar == '"')
-    rows = _sample(head, source, separator, quoting)
-    if not _has_columns(rows, separator, layout):
-        separator = _NO_SEPARATOR
-        quoting = quoting or all(line.endswith('"') for line in head if line.startswith('"'))
-        rows = _sample(head, source, separator, quoting)
-    kind = "tsv" if separator == "\t" else "csv"
-    return grid_table(rows, _rows(lines, source, separator, quoting), source, kind, layout)
+    dialect = clevercsv.Sniffer().sniff(start.replace("\0", ""), found)
+    return (dialect and dialect.delimiter) or found[0]
 
 
-def _is_tight(separator: str, line: str) -> bool:
-    return line.count(separator) > (0 if separator == "\t" else line.count(f"{separator} "))
+def _rough_rows(lines: list[str], separator: str) -> list[Row]:
+    rows = (Row(0, cells) for cells in csv.reader(lines, delimiter=separator))
+    return [row for row in rows if not row.is_blank]
 
 
-def _has_columns(rows: list[Row], separator: str, layout: Layout) -> bool:
+def _has_columns(rows: list[Row], separator: str) -> bool:
     """Prose has commas too, but a space follows them, and no column of labels stands beside."""
-    width = _usual_width(rows)
-    if (header := rows and find_header(rows, layout)) and header.cells[1:] and not layout.header:
-        return width > 1 or header is rows[0]
+    width = median_high([len(row.cells) for row in rows] or [1])
     full = [row.cells for row in rows if len(row.cells) == width]
     tight = sum(not all(cell.startswith(" ") for cell in cells[1:]) for cells in full)
     labelled = len(full) > 0.9 * len(rows) and any(map(holds_labels, zip(*full, strict=True)))
     return width > 1 and (separator == "\t" or tight > len(full) / 2 or labelled)
 
 
-def _usual_width(rows: Sequence[Row]) -> int:
-    counts = Counter(len(row.cells) for row in rows)
-    return max(counts, key=lambda width: (counts[width], width), default=1)
+def plain_rows(blocks: Blocks, separator: str = _NO_SEPARATOR, done: int = 0) -> Iterator[Row]:
+    for block in blocks:
+        for number, line in enumerate(block, 1):
+            yield Row(done + number, line.rstrip("\r\n").split(separator), number == len(block))
+        done += len(block)
 
 
-def _sample(head: list[str], source: object, separator: str, quoting: bool) -> list[Row]:
-    lines = ((number, text, False) for number, text in enumerate(head[: 5 * SAMPLE_ROWS], 1))
-    return [row for row in _rows(lines, source, separator, quoting, strict=False) if row.cells]
+def _rows(blocks: Blocks, source: object, separator: str, layout: Layout) -> Iterator[Row]:
+    """Tabs and lone columns are often written without any quoting, so that a quote is just text.
+    The first lines that have a quote show which it is."""
+    done = 0
+    for block in blocks:
+        if '"' not in "".join(block) or layout.kind == "tabs":
+            yield from plain_rows(iter([block]), separator, done)
+            done += len(block)
+        elif separator in ",;|" or _is_quoted(block, blocks, separator, source, layout):
+            yield from _standard_rows(chain([block], blocks), done, source, separator)
+        else:
+            yield from plain_rows(chain([block], blocks), separator, done)
 
 
-def _rows(
-    lines: Iterator[Line], source: object, separator: str, quoting: bool, strict: bool = True
-) -> Iterator[Row]:
-    # Tabs and lone columns are often written without any quoting, so a quote may be just text.
-    is_loose = separator in ("\t", _NO_SEPARATOR)
-    taken: list[Line] = []
-    given_back: list[Line] = []
-
-    def remaining() -> Iterator[Line]:
-        while line := given_back.pop() if given_back else next(lines, None):
-            yield line
-
-    def following() -> Iterator[str]:
-        for line in remaining():
-            taken.append(line)
-            yield f"{line[1]}\n"
-
-    for taken[:] in zip(remaining()):
-        number, text, _ = taken[0]
-        cells = text.split(separator)
-        if '"' in text and (quoting or not is_loose):
-            is_whole = is_loose and not cells[-1].startswith('"')
-            texts = chain([f"{text}\n"], () if is_whole else following())
-            reader = csv.reader(texts, delimiter=separator, strict=strict, skipinitialspace=True)
-            limit = csv.field_size_limit(MAX_LINE_CHARACTERS)
-            try:
-                cells = next(reader)
-                if strict and separator == "\t" and taken[1:] and "\t" in "".join(cells):
-                    raise csv.Error("they enclose other rows")
-            except csv.Error as error:
-                if separator == "\t":  # the quote was text, and the lines after it are rows
-                    given_back += taken[:0:-1]
-                    del taken[1:]
-                elif taken[1:] or not is_loose:
-                    cause = f"unbalanced quotes ({error}); double a quote inside quoted text"
-                    raise located(source, number, cause) from error
-            finally:
-                csv.field_size_limit(limit)
-        yield Row(number, cells if "".join(cells).strip() else [], taken[-1][2])
+def _is_quoted(
+    block: list[str], rest: Blocks, separator: str, source: object, layout: Layout
+) -> bool:
+    """Whether the quotes keep the standard's rules. `block` grows until its last cell is closed."""
+    text = "".join(block)
+    if re.search('"' if separator == "\t" else '(?<![^\r\n])"', _QUOTED_CELL.sub("", text)):
+        return False
+    cells = [*_QUOTED_CELL.finditer(text)]
+    if cells and cells[-1]["open"] is not None:
+        more = next(rest, []) if len(cells[-1][0]) < MAX_LINE_CHARACTERS / 100 else []
+        block += more
+        return bool(more) and _is_quoted(block, rest, separator, source, layout)
+    are_rows = len({line.count("\t") for line in block if line.strip()}) == 1
+    if are_rows and not layout.kind and any("\t" in c[0] and "\n" in c[0] for c in cells):
+        cause = "quotes enclose what look like further rows"
+        remedy = f"pass {layout.flag('input')} csv if that is one cell, or tabs if quotes are text"
+        raise located(source, 1 + text.count("\n", 0, cells[0].start()), f"{cause}; {remedy}")
+    return True
 
 
-def grid_table(
-    sample: list[Row], rows: Iterable[Row], source: object, kind: str, layout: Layout
-) -> Table:
-    """`sample` has the first of the `rows` that are not blank."""
-    if not sample:
-        raise SentitreeError(f"{source}: holds no rows")
-    header, width = find_header(sample, layout), _usual_width(sample)
-    columns = [n.strip() for n in header.cells] if header else [str(n + 1) for n in range(width)]
-    size, top = len(columns), header.line if header else 0
+def _standard_rows(blocks: Blocks, done: int, source: object, separator: str) -> Iterator[Row]:
+    head = next(blocks)
+    arrived = done
 
-    def padded(cells: list[str]) -> list[str]:
-        return [*cells, *[""] * size][:size]
+    def lines() -> Iterator[str]:
+        nonlocal arrived
+        for block in chain([head], blocks):
+            arrived += len(block)
+            yield from block
 
-    def fitted(row: Row) -> Row:
-        if "".join(row.cells[size:]).strip():
-            cause = f"{len(row.cells)} fields, not {size}; quote text that holds the separator"
-            raise located(source, row.line, cause)
-        return row._replace(cells=row.cells and padded(row.cells))
-
-    titles = sum(row.line < top for row in sample)
-    return Table(
-        source,
-        kind,
-        columns,
-        [padded(row.cells) for row in sample if row.line > top],
-        (fitted(row) for row in rows if row.line > top),
-        [f"{counted(titles, 'row')} above the header"] if titles else [],
-    )
+    # Spaces are text, unless a quoted cell was typed after one, as in `1, "Good, but slow"`.
+    is_spaced = all(f"{separator} " in line for line in head[:2]) and not done
+    reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=is_spaced)
+    while True:
+        number, limit = done + reader.line_num + 1, csv.field_size_limit(MAX_LINE_CHARACTERS)
+        try:
+            cells = next(reader, None)
+        except csv.Error as error:
+            cause = f"unbalanced quotes ({error}); double a quote inside quoted text"
+            raise located(source, number, cause) from error
+        finally:
+            csv.field_size_limit(limit)
+        if cells is None:
+            return
+        yield Row(number, cells, done + reader.line_num == arrived)

@@ -67,7 +67,7 @@ def read_examples(tables: Mapping[str, Sequence[Table]], layout: Layout) -> Exam
 
 
 def _examples(table: Table, layout: Layout) -> tuple[list[Example], dict[str, int]]:
-    rows = [row for row in table.rows if "".join(row.cells).strip()]
+    rows = [row for row in table.rows if not row.is_blank]
     if not rows:
         raise SentitreeError(f"{table.source}: holds no rows")
     # From all along the file, which may be sorted by its labels.

@@ -1,4 +1,4 @@
-"""Any file or folder as a table. Its suffix says what it is, or else its first lines do."""
+"""Any file or folder as a table. A flag says what it is, else its suffix, else its first lines."""
 
 import re
 from collections.abc import Iterable
@@ -11,20 +11,23 @@ from sentitree.errors import SentitreeError, located
 from sentitree.labels import is_sentiment, label_name, valences
 from sentitree.readers import columns
 from sentitree.readers.decoding import line_blocks, read_lines, text_blocks
-from sentitree.readers.delimited import delimited_table
-from sentitree.readers.records import json_records, parquet_records
+from sentitree.readers.delimited import delimited_table, plain_rows
+from sentitree.readers.documents import json_table
+from sentitree.readers.header import known_names
+from sentitree.readers.records import parquet_records, records_table
 from sentitree.readers.spreadsheets import workbook_table
-from sentitree.readers.table import SAMPLE_ROWS, Layout, Row, Table, listed, records_table
+from sentitree.readers.table import SAMPLE_ROWS, Layout, Row, Table, listed
 
-Kind = Literal["lines", "csv", "jsonl", "parquet", "xlsx", "labelled", "trees"]
+Kind = Literal["lines", "csv", "tabs", "jsonl", "parquet", "xlsx", "labelled", "trees"]
 
-KIND_OF_SUFFIX = {".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
-KIND_OF_SUFFIX |= dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl")
+KIND_OF_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".json": "json"}
+KIND_OF_SUFFIX |= dict.fromkeys((".jsonl", ".ndjson"), "jsonl")
 KIND_OF_SUFFIX |= dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx")
 
 _KINDS_WITH = {
     "header": {"csv", "tsv", "xlsx"},
     "sheet": {"xlsx"},
+    "records": {"jsonl"},
     "encoding": {"lines", "csv", "tsv", "jsonl", "labelled", "trees", "folder"},
     "text_column": {"csv", "tsv", "jsonl", "parquet", "xlsx", "labelled", "folder"},
     "label_column": {"csv", "tsv", "jsonl", "parquet", "xlsx", "labelled", "folder"},
@@ -45,7 +48,8 @@ def suffix_of(path: str | Path) -> str:
 
 def open_table(path: str | Path, layout: Layout, has_labels: bool = False) -> Table:
     """With `has_labels`, plain text is searched harder for a column of them."""
-    kind = layout.kind or KIND_OF_SUFFIX.get(suffix_of(path))
+    kind = KIND_OF_SUFFIX.get(suffix_of(path))
+    kind = kind if (layout.kind, kind) == ("csv", "tsv") else layout.kind or kind
     if Path(path).is_dir():
         table = _folder(Path(path), layout)
     elif kind == "parquet":
@@ -67,64 +71,58 @@ def starts_with_tree(lines: Iterable[str]) -> bool:
 
 
 def tree_column(table: Table, layout: Layout) -> int | None:
-    """The column of bracketed trees, unless the user has asked for another."""
-    if table.kind == "trees":
-        return 0
-    found = [i for i, cell in enumerate(chain(*table.sample[:1])) if starts_with_tree([cell])]
-    if layout.text_column is not None:
-        asked = columns.text_column(table, layout)
-        return asked if asked in found else None
-    return found[0] if found and table.kind != "lines" else None
+    """One with a bracketed tree in every row, unless the user has asked for another. A lone word
+    in brackets, such as `(2 stars)`, is a text, and so is whatever a report has saved."""
+    if table.kind in ("trees", "lines") or columns.CORRECTION in map(columns.key, table.columns):
+        return 0 if table.kind == "trees" else None
+    wanted = None if layout.text_column is None else columns.text_column(table, layout)
+    for at, cells in enumerate(zip(*table.sample, strict=True)):
+        are_trees = all(starts_with_tree([cell]) for cell in cells if cell)
+        if wanted in (None, at) and are_trees and any(cell.count("(") > 1 for cell in cells):
+            return at
+    return None
 
 
 def _text(path: str | Path, kind: str | None, layout: Layout, has_labels: bool) -> Table:
     texts = text_blocks(path, layout.encoding, layout.flag("encoding"))
     start = next(texts)
-    texts = chain([start], texts)
-    if kind is None and _JSON_START.match(start):
-        kind = "jsonl"
-    if kind == "jsonl" and start.strip():
-        return records_table(json_records(start, texts, path), path, kind)
-    blocks = line_blocks(texts, path)
+    if start.strip() and (kind in ("json", "jsonl") or (not kind and _JSON_START.match(start))):
+        return json_table(start, texts, path, kind == "jsonl" and not layout.kind, layout)
+    blocks = line_blocks(chain([start], texts), path)
     head = next(blocks, [])
-    numbered = enumerate(
-        ((t, n == len(b)) for b in chain([head], blocks) for n, t in enumerate(b, 1)), 1
-    )
-    lines = ((number, text, is_latest) for number, (text, is_latest) in numbered)
-    filled = [line for line in head if line.strip()]
-    asked = (layout.text_column, layout.label_column, layout.header) != (None, None, None)
-    if kind is None and starts_with_tree(head):
-        kind = "trees"
-    elif kind is None and filled and _starts_with_labels(filled, has_labels):
-        kind = "labelled"
-    elif kind is None and (asked or has_labels or _is_table(head, filled, layout)):
-        kind = "csv"
-    if kind == "csv" and filled:
-        return delimited_table(head, lines, path, layout)
+    filled = [line.rstrip("\r\n") for line in head if line.strip()]
+    kind = kind or _kind_of(head, filled, layout, has_labels)
+    if kind in ("csv", "tsv", "tabs") and filled:
+        return delimited_table(head, blocks, path, kind, layout)
+    rows = plain_rows(chain([head], blocks))
     if kind == "labelled":
-        rows = (Row(n, _label_and_text(text, path, n), latest) for n, text, latest in lines)
+        rows = (row._replace(cells=_label_and_text(*row.cells, path, row.line)) for row in rows)
         sample = [[*line.split(None, 1), ""][:2] for line in filled[:SAMPLE_ROWS]]
         return Table(path, kind, ["label", "text"], sample, rows)
-    rows = (Row(number, [text], is_latest) for number, text, is_latest in lines)
-    return Table(path, kind or "lines", ["text"], [[line] for line in filled[:1]], rows)
+    return Table(path, kind, ["text"], [[line] for line in filled[:1]], rows)
 
 
-def _is_table(head: list[str], filled: list[str], layout: Layout) -> bool:
-    """For plain text: it takes tabs, a header or a column of labels, and one clear text."""
-    if _has_separators(filled):
-        with suppress(SentitreeError):
-            table = delimited_table(
-                head, ((n, t, False) for n, t in enumerate(head, 1)), "", layout
-            )
-            text, rows = columns.text_column(table, layout), [r for r in table.rows if r.cells]
-            is_named = columns.is_plain_name(table.columns[text], layout)
-            full = sum(sum(bool(cell.strip()) for cell in row.cells) > 1 for row in rows)
-            names = (
-                {label_name(row[i]) for row in table.sample} for i in range(len(table.columns))
-            )
-            is_labelled = any(valences(sorted(column - {""})) for column in names)
-            is_clear = is_named or (full > 1 and (table.kind == "tsv" or is_labelled))
-            return is_clear and full > 0.8 * len(rows)
+def _kind_of(head: list[str], filled: list[str], layout: Layout, has_labels: bool) -> str:
+    """Of plain text, where only the content can tell."""
+    if starts_with_tree(filled):
+        return "trees"
+    if filled and _starts_with_labels(filled, has_labels):
+        return "labelled"
+    asked = (layout.text_column, layout.label_column, layout.header) != (None, None, None)
+    if asked or has_labels or (_has_separators(filled) and _is_table(head, layout)):
+        return "csv"
+    return "lines"
+
+
+def _is_table(head: list[str], layout: Layout) -> bool:
+    """It takes known names, tabs or a column of labels."""
+    with suppress(SentitreeError):
+        table = delimited_table([*head], iter(()), "", "csv", layout)
+        full = [row for row in table.sample if sum(bool(cell.strip()) for cell in row) > 1]
+        names = (sorted({*map(label_name, cells)} - {""}) for cells in zip(*full, strict=True))
+        is_clear = full[1:] and (table.kind == "tsv" or any(map(valences, names)))
+        is_named = table.columns[1:] and known_names(Row(0, table.columns), layout) > 1
+        return bool(is_named or (is_clear and len(full) > 0.8 * len(table.sample)))
     return False
 
 
@@ -151,7 +149,7 @@ def _label_and_text(line: str, source: object, number: int) -> list[str]:
     label, text = [*line.split(None, 1), "", ""][:2]
     if text.startswith(_FASTTEXT):
         raise located(source, number, "several labels; a text can have only one")
-    return [label.removeprefix(_FASTTEXT), text] if label else []
+    return [label.removeprefix(_FASTTEXT), text]
 
 
 def _folder(path: Path, layout: Layout) -> Table:

@@ -1,54 +1,51 @@
-"""Formats in which each row names its columns: JSON and Parquet."""
+"""Formats in which each row names its columns, such as Parquet and JSON."""
 
-import json
-import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from sentitree.errors import SentitreeError, located
-from sentitree.readers.decoding import line_blocks, open_binary
-from sentitree.readers.table import Record
+from sentitree.errors import SentitreeError
+from sentitree.readers.decoding import open_binary
+from sentitree.readers.table import SAMPLE_ROWS, Row, Table, as_text
 
-
-def json_records(start: str, texts: Iterator[str], source: object) -> Iterator[Record]:
-    """An object on each line, or a list of them, which may be all that an outer object holds."""
-    wrapper = re.match(r'\s*\{\s*"([^".\\]*)"\s*:\s*\[\s*\{', start)
-    if re.search(r"\}[ \t]*\n\s*^\{", start, re.M) and re.match(r"\s*\{.*\}\s*\n", start):
-        wrapper = None
-    if not wrapper and not re.match(r"\s*(\[|\{[ \t]*\n)", start):
-        return _json_lines(texts, source)
-    prefix = f"{wrapper[1]}.item" if wrapper else "item" if start.lstrip()[0] == "[" else ""
-    return _json_items(texts, prefix, source)
+type Record = tuple[int, Any, bool]  # a `Row`, with a dictionary in place of its cells
 
 
-def _json_lines(texts: Iterator[str], source: object) -> Iterator[Record]:
-    number = 0
-    for block in line_blocks(texts, source):
-        last = number + len(block)
-        for number, line in enumerate(block, number + 1):  # noqa: B020
-            try:
-                yield number, json.loads(line) if line.strip() else {}, number == last
-            except (ValueError, RecursionError) as error:
-                raise located(
-                    source, number, "not JSON; expected an object on each line"
-                ) from error
+def records_table(rows: Iterable[Record], source: object, kind: str) -> Table:
+    """The columns are the keys of the first rows at hand."""
+    rows = iter(rows)
+    first = at_hand(rows)
+    columns = list(dict.fromkeys(key for _, record, _ in first for key in _flat(record)))
+    if not columns:
+        raise SentitreeError(f"{source}: holds no rows")
+
+    def row(line: int, record: Any, is_latest: bool) -> Row:
+        return Row(line, [*map(as_text, map(_flat(record).get, columns))], is_latest)
+
+    sample = [found.cells for r in first[:SAMPLE_ROWS] if not (found := row(*r)).is_blank]
+    return Table(source, kind, columns, sample, (row(*r) for r in chain(first, rows)))
 
 
-def _json_items(texts: Iterator[str], prefix: str, source: object) -> Iterator[Record]:
-    import ijson
+def at_hand[T: (Record, Row)](rows: Iterator[T]) -> list[T]:
+    """The first ones, as far as they can be had without waiting for a pipe."""
+    first = []
+    for row in islice(rows, 10 * SAMPLE_ROWS):
+        first.append(row)
+        if row[2] and row[1]:
+            break
+    return first
 
-    items, count = ijson.sendable_list(), 0
-    parser = ijson.items_coro(items, prefix, multiple_values=True, use_float=True)
-    try:
-        for text in chain(filter(None, texts), [None]):
-            parser.send(text.encode()) if text else parser.close()
-            yield from ((count + n, item, False) for n, item in enumerate(items, 1))
-            count += len(items)
-            items.clear()
-    except ijson.JSONError as error:
-        cause = f"not JSON after item {count + len(items)} ({str(error).splitlines()[0]})"
-        raise SentitreeError(f"{source}: {cause}") from error
+
+def _flat(record: Any) -> dict[str, Any]:
+    """An object within an object gives columns such as `review.text`, and a list 1, 2 and so on."""
+    if isinstance(record, list):
+        return {str(number): value for number, value in enumerate(record, 1)}
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        is_nested = type(value) is dict
+        flat |= {f"{key}.{k}": v for k, v in _flat(value).items()} if is_nested else {key: value}
+    return flat
 
 
 def parquet_records(path: str | Path) -> Iterator[Record]:

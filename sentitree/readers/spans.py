@@ -47,7 +47,7 @@ def _rows(table: Table, layout: Layout) -> list[tuple[str, int, int, str]]:
     at["label"] = label_column(table, layout, at["text"])
     rows = []
     for line, cells, _ in table.rows:
-        if not (cells and (text := cells[at["text"]]).strip()):
+        if not (text := cells[at["text"]]).strip():
             continue
         given = {role: cells[at[role]].strip() for role in _NAMES if role in at}
         label = label_name(cells[at["label"]]).replace(_UNDECIDED, "neutral")

@@ -126,7 +126,7 @@ def examine(
     for role, name in {"id": id_column, "group": by}.items():
         if name is not None:
             chosen[role] = column(table, name, "--id" if role == "id" else "--by")
-    filled = [*islice((row for row in table.rows if "".join(row.cells).strip()), MOST_TEXTS + 1)]
+    filled = [*islice((row for row in table.rows if not row.is_blank), MOST_TEXTS + 1)]
     if len(filled) > MOST_TEXTS:
         raise SentitreeError(f"{table.source}: a report takes at most {MOST_TEXTS:,} rows")
     if not (rows := [row for row in filled if row.cells[chosen["text"]].strip()]):

@@ -58,7 +58,7 @@ def read_vectors(path: str | Path) -> WordVectors:
         rows = {}
         for line in lines:
             line_number += 1
-            line = line.rstrip(" \t").replace("\t", " ")
+            line = line.rstrip(" \t\r\n").replace("\t", " ")
             if not line or (not dim and _is_header(line)):
                 continue
             dim = dim or _count_numbers(line, path, line_number)
