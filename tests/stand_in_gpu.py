@@ -11,6 +11,7 @@ CUDA build, and changes the whole process for good.
 
 import contextlib
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 import torch
 import torch._dynamo  # it lists torch's own functions as it is imported
@@ -244,6 +245,7 @@ def install():
         get_sync_debug_mode=always(0),
         set_sync_debug_mode=forbid_waiting,
         is_current_stream_capturing=lambda: state.recording is not None,
+        default_generators=[SimpleNamespace(clone_state=nothing, graphsafe_set_state=nothing)],
         Stream=Stream,
         current_stream=Stream,
         stream=always(contextlib.nullcontext()),

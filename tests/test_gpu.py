@@ -7,6 +7,7 @@ import pytest
 import torch
 from corpora import labelled, polarity_files, reviews, spans, treebank
 from forests import built, chain, random_forest
+from lightning.pytorch.accelerators import CUDAAccelerator
 from runs import all_runs, curve, folder_of, latest_run, weights
 from test_engine import CASES
 
@@ -96,6 +97,17 @@ def test_replayed_losses_and_gradients(case, captures):
         torch.testing.assert_close(*results)
     assert network.engine.path == "replayed"
     assert len(captures) == len(set(captures)) == 2
+
+
+def test_a_graph_outlives_the_end_of_another_trainer():
+    """That frees cuBLAS's workspaces."""
+    task, trees = TreeClassifier(RNNCell(32)), random_forest([20] * 40)
+    network = built(task.network, trees).float().cuda()
+    network.engine.begin()
+    before = task.loss(network.collate(trees)).item()
+    CUDAAccelerator().teardown()
+    assert task.loss(network.collate(trees)).item() == pytest.approx(before)
+    assert network.engine.path == "replayed"
 
 
 def test_a_replays_dropout_drops_its_share_and_its_gradient_has_the_same_mask():

@@ -216,24 +216,37 @@ class Replays:
             self.weights, self._sizes = [*used], [len(totals), *(w.numel() for w in used)]
             return torch.cat([x.flatten() for x in (totals, *used.values(), of_words)])
 
-        graph = torch.cuda.CUDAGraph()
-        self._stream.wait_stream(torch.cuda.current_stream(device))
-        with torch.cuda.stream(self._stream), own_random_numbers(device):
+        with own_random_numbers(device):
+            # Libraries set themselves up at their first call, which a graph cannot hold. On another
+            # stream, cuBLAS then takes new workspace from our pool, where nobody else can free it.
             with _never_waiting():
-                run()  # libraries set themselves up at their first call, which a graph cannot hold
-            # NCCL's watchdog uses CUDA meanwhile, from another thread.
-            graph.capture_begin(self._pool, capture_error_mode="thread_local")
-            try:
+                run()
+            with self._capturing(device) as graph:
                 results = run()
-            finally:
-                graph.capture_end()
-        torch.cuda.current_stream(device).wait_stream(self._stream)
         return _Graph(graph.replay, *inputs, results)
+
+    @contextmanager
+    def _capturing(self, device: torch.device) -> Iterator[torch.cuda.CUDAGraph]:
+        graph, generator = torch.cuda.CUDAGraph(), torch.cuda.default_generators[device.index]
+        before = generator.clone_state()
+        self._stream.wait_stream(torch.cuda.current_stream(device))
+        try:
+            with torch.cuda.stream(self._stream):
+                # NCCL's watchdog uses CUDA meanwhile, from another thread.
+                graph.capture_begin(self._pool, capture_error_mode="thread_local")
+                try:
+                    yield graph
+                finally:
+                    graph.capture_end()
+        except BaseException:
+            generator.graphsafe_set_state(before)  # its own state would stay locked for a capture
+            raise
+        torch.cuda.current_stream(device).wait_stream(self._stream)
 
 
 @contextmanager
 def _never_waiting() -> Iterator[None]:
-    """A graph cannot wait for the GPU, and a capture that tries leaves torch in a broken state."""
+    """A graph cannot wait for the GPU. A capture that tries gives no clear error."""
     before = torch.cuda.get_sync_debug_mode()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Synchronization debug mode is a prototype")
