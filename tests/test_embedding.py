@@ -44,6 +44,14 @@ def test_a_frame_is_never_scored_on_the_wrong_thing(model):
         model.predict_frame(frame, "c")
 
 
+def test_a_named_column_is_the_text_whatever_it_holds(model):
+    frame = pd.DataFrame({"product": "Best Buy Speaker", "text": ["👎", None, "10", TEXTS[0]]})
+    expected = model.predict_frame(frame["text"])["polarity"].fillna("").tolist()
+    alone = [model.predict_frame(frame[n : n + 1])["polarity"].fillna("").item() for n in range(4)]
+    assert alone == expected
+    assert expected[:2] == ["negative", ""]
+
+
 def test_threads_and_a_pickled_copy_agree(model):
     texts = [f"{text} Take {number}." for number in range(20) for text in TEXTS]
     expected = [model.predict(text, aspects=True) for text in texts]

@@ -3,11 +3,12 @@
 import json
 import os
 import sys
-import urllib.request
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 from corpora import TEXTS
-from runs import folder_of, latest_run, serving
+from runs import QUICK, call, folder_of, latest_run, serving
 
 import sentitree
 from sentitree.inference.saved import BUNDLED
@@ -32,20 +33,55 @@ def test_mlflow_serves_an_export_without_pickles(cli):
     environment = os.environ | {"MLFLOW_TRACKING_URI": "sqlite:///mlruns/mlflow.db", "PATH": path}
     command = [sys.executable, "-m", "mlflow", "models", "serve", "-m", uri, "--env-manager=local"]
     with serving(*command, "--host=127.0.0.1", env=environment) as address:
-        texts = [*TEXTS, None]
-        rows = [{"id": index, "review": text, "stars": None} for index, text in enumerate(texts)]
-        expected = [result["label"] for result in sentitree.load().predict([*TEXTS, ""])]
-        columns = {"review": texts, "id": [*range(len(texts))]}
-        for body in (
-            {"inputs": texts},
-            {"dataframe_records": rows},
-            {"inputs": columns},
-            {"instances": rows},
+
+        def ask(**body):
+            headers = {"Content-Type": "application/json"}
+            request = Request(f"{address}/invocations", json.dumps(body).encode(), headers)
+            try:
+                with urlopen(request) as answer:
+                    return json.load(answer)["predictions"]
+            except HTTPError as error:
+                assert error.code == 400
+                return json.load(error)["message"]
+
+        texts = [*TEXTS, "👎", "Terrible", "10", None]
+        rows = [{"product": "Best Buy Speaker", "review": text, "stars": None} for text in texts]
+        expected = [(r["text"], r["label"]) for r in sentitree.load().predict([*texts[:-1], ""])]
+        for answer in (
+            ask(inputs=texts),
+            ask(dataframe_records=rows),
+            ask(inputs={"Text": texts, "id": [*range(len(texts))]}),
+            ask(inputs=rows),
+            ask(instances=rows),
+            [ask(dataframe_records=[row])[0] for row in rows],
+            [ask(inputs=[text])[0] for text in texts],
         ):
-            request = urllib.request.Request(
-                f"{address}/invocations",
-                json.dumps(body).encode(),
-                {"Content-Type": "application/json"},
-            )
-            with urllib.request.urlopen(request) as answer:
-                assert [r["label"] for r in json.load(answer)["predictions"]] == expected
+            assert [(result["text"], result["label"]) for result in answer] == expected
+
+        (full,), text = ask(inputs={"text": ["Fine."]}), "The battery is terrible."
+        assert (len(full["sentences"][0]["phrases"]), "aspects" in full) == (3, False)
+        (brief,) = ask(inputs=[text], params={"aspects": True, "phrases": False})
+        assert [text[a["start"] : a["end"]] for a in brief["aspects"]] == ["battery"]
+        assert "phrases" not in brief["sentences"][0]
+
+        assert "no text column; send one, named text," in ask(dataframe_records=[{"said": text}])
+        assert "several text columns" in ask(dataframe_records=[{"text": "a", "review": "b"}])
+        assert "aspects" in ask(inputs=[text], params={"aspects": "yes"})
+
+
+def test_a_trained_models_signature_names_a_column_of_ones_own(cli):
+    cli("fit", *QUICK)
+    run = latest_run()
+    cli("export", run.info.run_id, "out", "--column=What they said")
+    script = f"""
+import mlflow, pandas, sentitree
+model = mlflow.pyfunc.load_model({str(folder_of(run) / "artifacts" / "model")!r})
+rows = pandas.DataFrame({{"text": "Hello", "What they said": ["The soup was cold."]}})
+(result,) = model.predict(rows, params={{"aspects": True}})
+signature = model.metadata.signature
+assert signature.outputs.input_names() == [*result] and result["aspects"]
+assert model.predict({{"What they said": ["a", "b"]}})[1]["text"] == "b"
+print(signature.inputs.input_names(), result["text"])
+"""
+    assert call(sys.executable, "-c", script).stdout == "[0, 'What they said'] The soup was cold.\n"
+    assert (folder_of(run) / "artifacts/model/code/sentitree/bundled/aspects.json").exists()

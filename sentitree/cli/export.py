@@ -4,6 +4,7 @@ from pathlib import Path
 
 import sentitree
 from sentitree.cli.main import Arguments
+from sentitree.errors import SentitreeError
 from sentitree.inference.saved import export, read_manifest
 from sentitree.locate import locate
 from sentitree.models import Network
@@ -22,8 +23,12 @@ def main(command: str, arguments: list[str]) -> None:
     size("--half", action="store_true", help="store 16-bit weights, at half the size")
     size("--quarter", action="store_true", help="likewise, but large tables at 8 bits")
     add("--no-mlflow", action="store_true", help="do not also log an MLflow model")
+    add("--column", help="the text column of the rows that the MLflow model is to be sent")
     parser.add_trust()
     options = parser.parse_args(arguments)
+
+    if options.column and options.no_mlflow:
+        raise SentitreeError("--column is for the MLflow model, so it does not go with --no-mlflow")
 
     path = locate(options.model)
     predictor = sentitree.load(path, options.parser, aspects=options.aspect_model)
@@ -38,4 +43,4 @@ def main(command: str, arguments: list[str]) -> None:
         from sentitree.tracking.model import log_model
 
         run_id = read_manifest(path).get("run_id")
-        print(f"MLflow model {log_model(options.folder, run_id, options.trust)}")
+        print(f"MLflow model {log_model(options.folder, run_id, options.trust, options.column)}")

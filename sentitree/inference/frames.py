@@ -6,7 +6,7 @@ import pandas as pd
 
 from sentitree.errors import SentitreeError
 from sentitree.inference.prediction import columns
-from sentitree.readers.columns import text_column
+from sentitree.readers.columns import named_texts, only, text_column
 from sentitree.readers.table import SAMPLE_ROWS, Layout, Table, as_text, listed
 
 if TYPE_CHECKING:
@@ -33,7 +33,9 @@ def _position(frame: Any, column: Any) -> int:
     some = frame.iloc[:: 1 + len(frame) // SAMPLE_ROWS]
     sample = [texts_of(pd.Series(row, dtype=object)) for row in some.itertuples(index=False)]
     table = Table("the DataFrame", "frame", [*map(str, names)], sample, iter(()))
-    return text_column(table, Layout(prefix=""))
+    # A name settles it, so that a row gets the same answer alone as among others.
+    named = named_texts(table.columns, layout := Layout(prefix=""))
+    return only(table, named, "text", layout) if named else text_column(table, layout)
 
 
 def scored_frame(predictor: Predictor, data: Any, column: Any, aspects: bool) -> Any:

@@ -5,25 +5,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from mlflow.exceptions import MlflowException
 from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel, PythonModelContext
 
+from sentitree.errors import SentitreeError
 from sentitree.inference.frames import texts_of
 from sentitree.inference.predictor import Predictor
+from sentitree.readers.table import listed
 
 
-def _listed(values: Any) -> list[Any]:
-    """MLflow hands JSON on as arrays, and some of them hold further arrays."""
-    return [
-        np.asarray(value, object).tolist() for value in np.atleast_1d(np.asarray(values, object))
-    ]
-
-
-def _as_frame(given: Any) -> pd.DataFrame:
-    """From a text, a list of them, or rows with a column of them."""
-    if isinstance(given, dict):
-        return pd.DataFrame({name: _listed(values) for name, values in given.items()})
-    return given if isinstance(given, pd.DataFrame) else pd.DataFrame(_listed(given))
+def _texts(rows: pd.DataFrame, names: list[str]) -> list[str]:
+    """MLflow has dropped every column that is not among the signature's `names`."""
+    if (count := len(rows.columns)) != 1:
+        found = f"several text columns ({listed([*rows.columns])})" if count else "no text column"
+        raise SentitreeError(f"the rows have {found}; send one, named {listed(names, 50)}")
+    cells = rows.iloc[:, 0]
+    if len(cells) == 1 and isinstance(cells.iloc[0], list | np.ndarray):  # {"text": [...]}
+        cells = pd.Series(np.atleast_1d(cells.iloc[0]), dtype=object)
+    return texts_of(cells)
 
 
 class ServedModel(PythonModel):
@@ -31,10 +31,17 @@ class ServedModel(PythonModel):
         for module in context.model_config["trusted"]:
             importlib.import_module(module)
         self._predictor = Predictor.load(context.artifacts["export"])
+        self._names = context.model_config["columns"]
 
     def predict(self, context: Any, model_input: pd.DataFrame, params: Any = None) -> Any:
-        """MLflow neither checks nor warns of this annotation, and passes on whatever was sent."""
-        return self._predictor.predict(texts_of(_as_frame(model_input)))
+        try:
+            results = self._predictor.predict(_texts(model_input, self._names), params["aspects"])
+        except SentitreeError as error:  # the server passes on the message of no other kind
+            raise MlflowException.invalid_parameter_value(str(error)) from error
+        if not params["phrases"]:
+            for sentence in (sentence for result in results for sentence in result["sentences"]):
+                del sentence["phrases"]
+        return results
 
 
 set_model(ServedModel())
