@@ -5,6 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
+from corpora import labelled
+from runs import folder_of, latest_run
 
 import sentitree
 from sentitree.trees import parse_trees
@@ -26,3 +29,20 @@ def test_a_stored_model_gives_the_answer_that_it_gave(folder, name):
 def test_a_stored_run_resumes(cli, folder):
     shutil.copy(folder / "last.ckpt", ".")
     assert "(epoch 2)" in cli("fit", "--ckpt_path=last.ckpt", "--trainer.max_epochs=2")
+
+
+def test_an_older_model_reads_markup_as_it_did_in_training(cli):
+    """Or its run could not resume, and a test would not know its training rows again."""
+    rows = "".join(f"{text}<br />Bye,{label}\n" for text, label in labelled(80))
+    Path("d.csv").write_text(f"text,label\n{rows}")
+    flags = ["--config=sst_rnn", "--data=Custom", "--data.path=d.csv", "--analyses=[]"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sentitree.text.tokeniser.laid_out", lambda text: (text, []))
+        cli("fit", *flags, "--trainer.max_epochs=1")
+    checkpoint = torch.load(folder_of(latest_run()) / "last.ckpt", weights_only=True)
+    del checkpoint["sentitree"]["reads_markup"]
+    checkpoint["sentitree"]["format_version"] = 2
+    torch.save(checkpoint, "old.ckpt")
+    cli("fit", "--ckpt_path=old.ckpt", "--trainer.max_epochs=2")
+    for model, count in ((sentitree.load(latest_run().info.run_id), 1), (sentitree.load(), 2)):
+        assert len(model.predict("Good<br>Dull")["sentences"]) == count

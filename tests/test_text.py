@@ -1,4 +1,5 @@
 import gzip
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,43 @@ def test_sentences():
     assert found == ["Mr. Lee is café fun. :)", "It drags!", '"Why?"', "Nobody knows"]
 
 
+PROSE = (
+    "The kettle that I bought in Leeds from Acme last March has not been very good, although "
+    "the lid fits and I do like its colour. Acme never wrote back."
+)
+
+
+def sentences_of(text, tokeniser=PENN):
+    return [text[offsets[0][0] : offsets[-1][1]] for _, offsets in tokeniser.sentences(text)]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "<br>", "<BR /><br/>", "</li>\n<li class='a'>"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Great phone", "Terrible battery", "Lovely screen"],
+        ["the screen is really lovely", "the battery is terrible"],
+        ["- Great phone", "- Terrible battery :("],
+        ["The phone is great and it looks really lovely in blue", "Battery is terrible"],
+    ],
+)
+def test_a_break_ends_a_sentence(lines, end):
+    assert sentences_of(end.join(lines)) == lines
+
+
+@pytest.mark.parametrize("width", [25, 40, 60, 72, 80, 100])
+def test_wrapped_prose_reads_as_if_it_were_on_one_line(width):
+    assert PENN.words(textwrap.fill(PROSE, width)) == PENN.words(PROSE)
+
+
+def test_tags_are_no_words_and_offsets_point_into_the_text_as_given():
+    text = '<p>Would <b>not</b> buy&nbsp;<a href="x.html">again</a> <sigh> <3</p><br>'
+    ((words, offsets),) = Tokeniser("typed").sentences(text)
+    assert words == ["Would", "not", "buy", "again", "<sigh>", "<3", "."]
+    assert [text[a:b] for a, b in offsets] == [*words[:-1], ""]
+    assert PENN.sentences("<br> <p></p>") == []
+
+
 @given(st.text(st.one_of(st.sampled_from("an't .!\"(’\n:-"), st.characters()), max_size=60))
 def test_offsets_cover_all_but_white_space(text):
     pieces = [text[a:b] for _, offsets in PENN.sentences(text) for a, b in offsets]
@@ -65,11 +103,11 @@ def test_a_line_without_punctuation_is_cut_evenly():
     assert MAX_SENTENCE_WORDS - 2 <= min(lengths) <= max(lengths) <= MAX_SENTENCE_WORDS
 
 
-@pytest.mark.parametrize("unit", ["a", "a.", '". ', "(!?", "🇦"])
+@pytest.mark.parametrize("unit", ["a", "a.", '". ', "(!?", "🇦", "<a ", "a\n", " \n", "a b=c "])
 def test_a_very_long_line_loses_nothing(unit):
     text = unit * 60_000
     pieces = [text[a:b] for _, offsets in PENN.sentences(text) for a, b in offsets]
-    assert "".join(pieces) == text.replace(" ", "")
+    assert "".join(pieces) == "".join(text.split())
 
 
 def test_sentences_are_found_all_along_a_long_text():

@@ -9,7 +9,7 @@ from typing import Any
 
 from sentitree.cli.request import Request, absolute
 from sentitree.cli.vetting import vetted
-from sentitree.data import Corpus, mr
+from sentitree.data import Corpus, Mixture, mr
 from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.data.own import OwnTables
 from sentitree.errors import SentitreeError
@@ -18,6 +18,7 @@ from sentitree.inference.saved import BUNDLED, KEY, load_network, read_checkpoin
 from sentitree.locate import locate
 from sentitree.places import LAST
 from sentitree.tasks import Task
+from sentitree.text.tokeniser import Tokeniser
 
 log = logging.getLogger(__name__)
 
@@ -88,8 +89,9 @@ class Stored:
     def restore(self, task: Task, corpus: Corpus, command: str) -> None:
         """Give the task the stored network, and decide how much of the corpus is new to it."""
         network = task.network = load_network(self.path)
-        if isinstance(corpus, OwnTables):
-            corpus.tokenisation = network.tokenisation
+        for member in corpus.corpora.values() if isinstance(corpus, Mixture) else [corpus]:
+            if isinstance(member, OwnTables):
+                member.tokeniser = Tokeniser(network.tokenisation, network.reads_markup)
         if corpus.fingerprint == self.manifest.get("fingerprint"):
             if not network.seen:  # format 1 knows its rows only by their fingerprint
                 corpus.remember(network, corpus.as_read)

@@ -21,6 +21,7 @@ from sentitree.errors import SentitreeError
 from sentitree.inference.saved import load_parser
 from sentitree.models import Network
 from sentitree.readers.table import counted
+from sentitree.text.tokeniser import Tokeniser
 from sentitree.trees import NO_LABEL, Shape, Tree, shaped_trees
 from sentitree.trees.texts import text_trees
 from sentitree.trees.tree import blocks
@@ -103,7 +104,7 @@ class Corpus(LightningDataModule):
         self.batch_size, self.eval_batch_size = batch_size, eval_batch_size
         self.by_length, self.parser, self.unlabelled = by_length, parser, unlabelled
         self.encoding, self.train_limit = encoding, train_limit
-        self.tokenisation: str = tokenisation
+        self.tokeniser = Tokeniser(tokenisation)
         self.balance, self.noise = balance, noise
         self.splits: Splits
         self.draws = Draws.once([])  # set by the task that is to train on them

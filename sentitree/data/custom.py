@@ -81,7 +81,7 @@ class Custom(OwnTables):
         tables = self._tables()
         names = ({*map(str.casefold, table.columns)} for table in chain(*tables.values()))
         is_marked = all(CORRECTION in columns for columns in names)
-        return read_tables(tables, self.layout, self.tokenisation), is_marked
+        return read_tables(tables, self.layout, self.tokeniser), is_marked
 
     def _tables(self) -> Tables:
         if (self.path is None) == (self.dataset is None):

@@ -12,7 +12,7 @@ from sentitree.labels import FIVE_CLASSES, MAX_CLASSES, TWO_CLASSES
 from sentitree.readers.examples import Example, read_examples
 from sentitree.readers.formats import open_table, tree_column
 from sentitree.readers.splits import split_files
-from sentitree.readers.table import Layout, Table
+from sentitree.readers.table import Layout, Table, counted
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.trees import Tree
 from sentitree.trees.brackets import MAX_WORDS, BracketReader
@@ -28,29 +28,34 @@ def open_splits(paths: str | Path | Sequence[str], layout: Layout) -> Tables:
 
 
 def read_tables(
-    tables: Tables, layout: Layout, tokenisation: str, tree_labels: tuple[str, ...] | None = None
+    tables: Tables, layout: Layout, tokeniser: Tokeniser, tree_labels: tuple[str, ...] | None = None
 ) -> Splits:
     """`tree_labels` names the integers in trees. By default their range decides."""
     if any(tree_column(table, layout) is not None for table in chain(*tables.values())):
-        return replace(_read_trees(tables, layout, tree_labels), tokenisation=tokenisation)
-    examples, cut = read_examples(tables, layout), Tokeniser(tokenisation).words
+        return replace(_read_trees(tables, layout, tree_labels), tokenisation=tokeniser.convention)
+    examples, cut = read_examples(tables, layout), tokeniser.words
 
     def sentences(example: Example) -> list[list[str]]:
         if sum(map(len, found := cut(example.text))) > MAX_WORDS:
             raise located(example.source, example.line, f"a text of over {MAX_WORDS:,} words")
         return found
 
+    def trees(rows: list[Example]) -> list[Tree]:
+        texts = [(found, index[row.label]) for row in rows if (found := sentences(row))]
+        if empty := len(rows) - len(texts):
+            log.warning("Left out %s with nothing but markup", counted(empty, "row"))
+        return stand_ins([text for text, _ in texts], [label for _, label in texts])
+
     index = {name: i for i, name in enumerate(examples.labels)}
-    train, dev, test = (
-        stand_ins([sentences(row) for row in rows], [index[row.label] for row in rows])
-        for rows in (examples.splits.get(name, []) for name in NAMES)
-    )
+    train, dev, test = (trees(examples.splits.get(name, [])) for name in NAMES)
     log.log(
         logging.WARNING if "left out" in examples.account else logging.INFO,
         "Read %s",
         examples.account,
     )
-    return Splits(train, dev, test, examples.labels, has_trees=False, tokenisation=tokenisation)
+    return Splits(
+        train, dev, test, examples.labels, has_trees=False, tokenisation=tokeniser.convention
+    )
 
 
 def _read_trees(tables: Tables, layout: Layout, labels: tuple[str, ...] | None) -> Splits:

@@ -10,7 +10,6 @@ from sentitree.data.splits import Splits, stand_ins
 from sentitree.data.word_lists import choices
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.spans import Span
-from sentitree.text.tokeniser import Tokeniser
 
 _SYMBOL = re.compile(r"\{(\w+)\}")
 _SIGNS = {"negative": -1, "complaint": -1, "disliked_thing": -1, "neutral": 0, "fact": 0}
@@ -65,6 +64,6 @@ class Lessons(Corpus):
         self.size, self.seed = size, seed
 
     def read(self) -> Splits:
-        texts, cut = lessons(self.size, self.seed), Tokeniser(self.tokenisation).words
+        texts, cut = lessons(self.size, self.seed), self.tokeniser.words
         train = stand_ins([*map(cut, texts)], [*texts.values()])
-        return Splits(train, [], [], THREE_CLASSES, False, self.tokenisation)
+        return Splits(train, [], [], THREE_CLASSES, False, self.tokeniser.convention)

@@ -56,7 +56,7 @@ class Mixture(Corpus):
                 raise ValueError(f"give {option} to the mixture's corpora, not to the mixture")
         for corpus in corpora.values():
             corpus.parser = corpus.parser or self.parser
-            corpus.tokenisation = self.tokenisation
+            corpus.tokeniser = self.tokeniser
             if isinstance(corpus, Custom) and corpus.corrections:
                 raise ValueError("corrections cannot be part of a mixture")
             if self.path is not None:

@@ -85,7 +85,7 @@ class MR(Corpus):
 
     def examples(self) -> Splits:
         """Cut as `predict` would cut them: a tenth of the lines hold several sentences."""
-        cut = Tokeniser("mr").words
+        cut = Tokeniser("mr", reads_markup=False).words  # as it was published
 
         def tokenised(trees: list[Tree]) -> list[Tree]:
             return stand_ins([cut(" ".join(t.words)) for t in trees], [t.label for t in trees])

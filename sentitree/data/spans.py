@@ -16,7 +16,6 @@ from sentitree.data.word_lists import choices
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES, NO_ASPECT
 from sentitree.readers.spans import Span, Texts, read_spans
-from sentitree.text.tokeniser import Tokeniser
 from sentitree.trees import Shape, Tree
 
 
@@ -40,7 +39,7 @@ class Spans(OwnTables):
             raise SentitreeError("name the file of spans with --data.path")
         texts = read_spans(open_splits(self.path, self.layout), self.layout)
         train, dev, test = (self._trees(texts.get(name, {})) for name in NAMES)
-        return Splits(train, dev, test, ASPECT_CLASSES, False, self.tokenisation)
+        return Splits(train, dev, test, ASPECT_CLASSES, False, self.tokeniser.convention)
 
     def examples(self) -> Splits:
         draw, train = random.Random(0), self.source.train
@@ -55,7 +54,7 @@ class Spans(OwnTables):
         return [_labelled(new, old.labels[: len(old.words)].tolist()) for new, old in pairs]
 
     def _trees(self, texts: Texts) -> list[Tree]:
-        cut = Tokeniser(self.tokenisation).sentences
+        cut = self.tokeniser.sentences
         return [
             _sentence(words, [_label(place, spans) for place in offsets])
             for text, spans in texts.items()

@@ -34,7 +34,7 @@ class SST(Corpus):
     def read(self) -> Splits:
         layout = Layout(encoding=self.encoding)
         tables = self._hub_tables() if self.path is None else open_splits(self.path, layout)
-        splits = read_tables(tables, layout, self.tokenisation, FIVE_CLASSES)
+        splits = read_tables(tables, layout, self.tokeniser, FIVE_CLASSES)
         return completed(splits, test_fraction=0.2, dev_fraction=0.1, seed=0)
 
     def _hub_tables(self) -> Tables:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sentitree.analysis.scored import ScoredTree
 from sentitree.labels import THREE_CLASSES, polarities
+from sentitree.text.markup import readable
 
 type Offsets = Sequence[tuple[int, int]]
 
@@ -74,7 +75,9 @@ class Prediction:
 
     def shown(self) -> list[tuple[ScoredTree, list[str]]]:
         """Each sentence with its words as the text spells them."""
-        return [(s, [self.text[a:b] for a, b in offsets]) for s, offsets in self.sentences]
+        return [
+            (s, [readable(self.text[a:b]) for a, b in offsets]) for s, offsets in self.sentences
+        ]
 
     def as_row(self) -> list[Any]:
         probabilities = self.probabilities

@@ -187,8 +187,8 @@ class Predictor:
         """For each sentence of each text, where its words stand, and its tree."""
         if os.getpid() != _FIRST_PROCESS:
             torch.set_num_threads(1)  # a fork has none of OpenMP's threads, and would wait for them
-        tokenisation, shape = _way_of_reading(network)
-        split = [*map(Tokeniser(tokenisation).sentences, texts)]
+        tokenisation, reads_markup, shape = _way_of_reading(network)
+        split = [*map(Tokeniser(tokenisation, reads_markup).sentences, texts)]
         build: Callable[[Sequence[Words]], list[Tree]]
         if shape != "parsed":
             build = partial(shaped_trees, shape=shape)
@@ -233,8 +233,9 @@ class Predictor:
         return (np.diff(unknown) / np.diff(ends).clip(min=1)).round(4).tolist()
 
 
-def _way_of_reading(network: Network) -> tuple[str, Shape | Literal["parsed"]]:
-    return network.tokenisation, "left" if network.builds_trees else network.shape
+def _way_of_reading(network: Network) -> tuple[str, bool, Shape | Literal["parsed"]]:
+    shape = "left" if network.builds_trees else network.shape
+    return network.tokenisation, network.reads_markup, shape
 
 
 def _blocks(texts: Iterable[str]) -> Iterator[list[str]]:

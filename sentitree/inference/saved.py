@@ -24,14 +24,16 @@ from sentitree.models.parser import SpanParser
 from sentitree.places import BEST, run_folder
 from sentitree.text.vocabulary import Vocabulary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 KEY = "sentitree"  # the manifest's place in a checkpoint
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 _SHARES_LEAVES, _OF_LEAVES = "shares_leaves", ("assets", "vocabulary")
 _SCALE, _LARGE_TABLE = ":scale", 1_000_000
-_HOW_IT_READS = ("tokenisation", "shape", "parser", "combination", "seen", "temperature")
-_NEW_IN_VERSION_2: dict[str, Any] = {
+# Each with the value that a manifest means if its version lacks the key.
+_HOW_IT_READS: dict[str, Any] = {
+    "tokenisation": "penn",
+    "reads_markup": False,
     "shape": "parsed",
     "parser": None,
     "combination": "mean",
@@ -62,7 +64,7 @@ def manifest(network: Network) -> dict[str, Any]:
 
 def allocate(network: Network, saved: Mapping[str, Any]) -> None:
     """Give a network the vocabulary, labels and shapes of a manifest, whatever it had."""
-    saved, current = _NEW_IN_VERSION_2 | dict(saved), manifest(network) if network.is_built else {}
+    saved, current = _HOW_IT_READS | dict(saved), manifest(network) if network.is_built else {}
     for name in _HOW_IT_READS:
         setattr(network, name, copy(saved[name]))
     if any(current.get(key) != saved[key] for key in ("vocabulary", "labels", "assets")):

@@ -37,6 +37,7 @@ class Network(Component):
     Attributes:
         builds_trees: Whether the network ignores the structure that it is given.
         tokenisation: The convention that its training text followed.
+        reads_markup: Whether tags and line breaks are layout to it, and not words and spaces.
         shape: The trees that it gave to text in training.
         parser: Where the parser for those is; None for the bundled one.
         combination: How a text of several sentences is judged: as one `tree` over all of them, or
@@ -52,7 +53,7 @@ class Network(Component):
         super().__init__()
         self.leaves, self.dim = leaves, dim
         self.labels: tuple[str, ...] = ()
-        self.tokenisation = "penn"
+        self.tokenisation, self.reads_markup = "penn", True
         self.shape: Shape | Literal["parsed"] = "parsed"
         self.parser: str | None = None
         self.combination: Literal["tree", "mean"] = "mean"

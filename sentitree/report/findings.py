@@ -23,6 +23,7 @@ from sentitree.readers.formats import tree_column
 from sentitree.readers.table import Layout, Table, counted, listed
 from sentitree.report.groups import grouped
 from sentitree.report.topics import Mention, Topic, Topics
+from sentitree.text.markup import readable
 
 log = logging.getLogger(__name__)
 
@@ -97,8 +98,8 @@ class Findings:
             "id": verdict.id or None,
             "polarity": mention.polarity,
             "score": mention.score,
-            "text": verdict.text[slice(*mention.passage)],
-            "phrase": verdict.text[slice(*mention.mark)] or None,
+            "text": readable(verdict.text[slice(*mention.passage)]),
+            "phrase": readable(verdict.text[slice(*mention.mark)]) or None,
         }
 
 
@@ -129,7 +130,7 @@ def examine(
     filled = [*islice((row for row in table.rows if not row.is_blank), MOST_TEXTS + 1)]
     if len(filled) > MOST_TEXTS:
         raise SentitreeError(f"{table.source}: a report takes at most {MOST_TEXTS:,} rows")
-    if not (rows := [row for row in filled if row.cells[chosen["text"]].strip()]):
+    if not (rows := [row for row in filled if readable(row.cells[chosen["text"]]).strip()]):
         raise SentitreeError(f"{table.source}: holds no texts")
     if blank := len(filled) - len(rows):
         table.left_out.append(f"{counted(blank, 'row')} with no text")

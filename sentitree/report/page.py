@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader
 from sentitree.labels import THREE_CLASSES, polarities
 from sentitree.render.palette import printable, styles
 from sentitree.report.findings import Findings, Verdict
+from sentitree.text.markup import replacements
 
 
 def page(findings: Findings) -> str:
@@ -28,6 +29,7 @@ def page(findings: Findings) -> str:
         "groups": findings.groups,
         "fields": Verdict._fields,
         "texts": [*map(tuple, verdicts)],
+        "markup": [(i, r) for i, v in enumerate(verdicts) if (r := replacements(v.text))],
         "nodes": [*map(len, findings.trees)],
         "topics": [
             [

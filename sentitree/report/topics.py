@@ -18,6 +18,7 @@ from sentitree.inference.aspects import Tagged, aspect_at, aspects_in
 from sentitree.inference.prediction import Prediction, side_matrix
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.decoding import read_text
+from sentitree.text.markup import blanked, readable
 
 type Stems = tuple[str, ...]
 
@@ -99,7 +100,7 @@ class Topics:
         found = []
         for aspect in aspects_in(tags):
             if not any(a["start"] < aspect["end"] and aspect["start"] < a["end"] for _, a in own):
-                form = " ".join(text[aspect["start"] : aspect["end"]].lower().split())
+                form = " ".join(readable(text[aspect["start"] : aspect["end"]]).lower().split())
                 if stems := self._stems(form := _ARTICLES.sub("", form)):
                     topic = self._found.setdefault(stems, Topic())
                     topic.forms[form] += 1
@@ -117,7 +118,7 @@ class Topics:
         return tuple(map(self._stem, _WORD.findall(term.lower())))
 
     def _own_terms_in(self, text: str) -> Iterator[tuple[Topic, int, int]]:
-        words = [*_WORD.finditer(text)] if self._terms else []
+        words = [*_WORD.finditer(blanked(text))] if self._terms else []
         stems, at = [self._stem(word[0].lower()) for word in words], 0
         while at < len(words):
             terms = (tuple(stems[at : at + length]) for length in self._longest_first)

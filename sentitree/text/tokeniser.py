@@ -4,7 +4,6 @@
 corpus draws its word boundaries.
 """
 
-import html
 import math
 import sys
 import unicodedata
@@ -15,6 +14,8 @@ from typing import NamedTuple
 
 import regex
 import sentencex
+
+from sentitree.text.markup import laid_out, unescaped
 
 MAX_SENTENCE_WORDS = 100
 _WINDOW_CHARACTERS = 2000
@@ -52,7 +53,6 @@ _PATTERNS["typed"] = [
     *_PATTERNS["penn"],
 ]
 _BARE_NEGATIONS = {"nt", "NT"}
-_ENTITY = regex.compile(r"&#?\w{1,10};")
 _TYPOGRAPHY = str.maketrans({"’": "'", "—": "--", "–": "--", "…": "..."})
 _SPELLINGS = {
     "penn": {
@@ -87,9 +87,12 @@ class Tokeniser:
 
     `typed` is `penn`, but undoes HTML entities, reads `cant` as `ca n't` and any link as `http`,
     and ends every sentence with punctuation. A period that it adds takes up no characters.
+
+    If it `reads_markup`, HTML's tags are no words, and `<br>` or a line break ends a sentence.
     """
 
-    def __init__(self, convention: str = "penn") -> None:
+    def __init__(self, convention: str = "penn", reads_markup: bool = True) -> None:
+        self.convention, self._reads_markup = convention, reads_markup
         self._is_penn, self._is_typed = convention != "mr", convention == "typed"
         self._spellings = _SPELLINGS["penn" if self._is_penn else "mr"]
         self._pattern = regex.compile("|".join(_PATTERNS[convention]))
@@ -106,18 +109,12 @@ class Tokeniser:
 
     def sentences(self, text: str) -> list[Sentence]:
         """A sentence of more than `MAX_SENTENCE_WORDS` comes back in even pieces."""
-        text, places = _unescaped(text) if self._is_typed and "&" in text else (text, None)
-        words, offsets = self.tokens(text)
+        text, places = unescaped(text) if self._is_typed and "&" in text else (text, None)
+        text, ends = laid_out(text) if self._reads_markup else (text, [])
+        words, offsets = tokens = self.tokens(text)
         if not words:
             return []
-        cuts = {0, len(words)}
-        index = 0
-        for boundary in _boundaries(_encodable(text)):
-            index = bisect_left(offsets, (boundary, 0), index)
-            # Stray punctuation, or an emoticon, belongs to the sentence before it.
-            while index < len(words) and not _opens_sentence(words[index]):
-                index += 1
-            cuts.add(index)
+        cuts = {*_sentence_starts(_encodable(text), tokens, ends), len(words)}
         if places is not None:
             offsets = [(places[start], places[end]) for start, end in offsets]
         sentences = []
@@ -149,20 +146,23 @@ class Tokeniser:
         return self._spellings.get(word) or word.replace("/", "\\/").replace("*", "\\*")
 
 
-def _unescaped(text: str) -> tuple[str, list[int]]:
-    """The text without HTML entities, and where each of its characters, and its end, stood."""
-    places: list[int] = []
-    done = 0
-
-    def undo(entity: regex.Match[str]) -> str:
-        nonlocal done
-        if len(plain := html.unescape(entity[0])) != 1:
-            return str(entity[0])
-        places.extend(range(done, entity.start() + 1))
-        done = entity.end()
-        return plain
-
-    return _ENTITY.sub(undo, text), [*places, *range(done, len(text) + 1)]
+def _sentence_starts(text: str, tokens: Sentence, ends: list[int]) -> set[int]:
+    """Among the tokens. `ends` are where the text's layout ends a sentence."""
+    words, offsets = tokens
+    cuts = sorted({0, *(bisect_left(offsets, (end, 0)) for end in ends), len(words)})
+    # A line without a word, such as `-----`, stays with its neighbour.
+    firsts = [a for a, b in pairwise(cuts) if any(word[0].isalnum() for word in words[a:b])]
+    starts = set()
+    for first, last in pairwise([0, *firsts[1:], len(words)]):
+        starts.add(index := first)
+        at, end = offsets[first][0] if first else 0, offsets[last][0] if last < len(words) else None
+        for boundary in _boundaries(text[at:end]):
+            index = bisect_left(offsets, (at + boundary, 0), index)
+            # Stray punctuation, or an emoticon, belongs to the sentence before it.
+            while index < last and not _opens_sentence(words[index]):
+                index += 1
+            starts.add(index)
+    return starts
 
 
 def _boundaries(text: str) -> Iterator[int]:
