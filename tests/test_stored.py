@@ -44,5 +44,8 @@ def test_an_older_model_reads_markup_as_it_did_in_training(cli):
     checkpoint["sentitree"]["format_version"] = 2
     torch.save(checkpoint, "old.ckpt")
     cli("fit", "--ckpt_path=old.ckpt", "--trainer.max_epochs=2")
-    for model, count in ((sentitree.load(latest_run().info.run_id), 1), (sentitree.load(), 2)):
+    for model, count in (
+        (sentitree.load(folder_of(latest_run()) / "last.ckpt"), 1),
+        (sentitree.load(), 2),
+    ):
         assert len(model.predict("Good<br>Dull")["sentences"]) == count

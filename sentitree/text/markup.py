@@ -6,8 +6,14 @@ from itertools import pairwise
 
 import regex
 
-_BLOCKS = "br|p|div|li|ul|ol|h[1-6]|hr|tr|td|th|table|blockquote|pre|section|article|body|html"
-_INLINE = "a|b|i|u|s|em|strong|span|font|small|big|sub|sup|code|img|del|ins|mark|strike|tbody"
+_BLOCKS = (
+    "br|p|div|li|ul|ol|dl|dt|dd|h[1-6]|hr|tr|td|th|table|blockquote|pre|section|article|header"
+    "|footer|nav|figure|center|body|head|title|html"
+)
+_INLINE = (
+    "a|b|i|u|s|q|em|strong|span|font|small|big|sub|sup|code|tt|abbr|cite|del|ins|mark|strike|wbr"
+    "|img|video|iframe|svg|form|input|button|thead|tbody|meta|script|style"
+)
 _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))*+"""
 # Only HTML's own names count, so that `<sigh>` and `List<String>` remain words.
 _TAG = regex.compile(rf"(?i)</?(?:(?P<block>{_BLOCKS})|{_INLINE}){_ATTRIBUTES}\s*+/?>")
@@ -40,7 +46,7 @@ def unescaped(text: str) -> tuple[str, list[int]]:
 def replacements(text: str) -> list[tuple[int, int, str]]:
     """Each entity and tag, with what a reader sees in its place."""
     entities = [(*found.span(), html.unescape(found[0])) for found in _ENTITY.finditer(text)]
-    return entities + [(*tag.span(), " " if tag["block"] else "") for tag in _TAG.finditer(text)]
+    return entities + [(*tag.span(), "\n" if tag["block"] else "") for tag in _TAG.finditer(text)]
 
 
 def readable(text: str) -> str:
