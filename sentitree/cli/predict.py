@@ -8,6 +8,7 @@ from pathlib import Path
 from sentitree.cli.main import Arguments
 from sentitree.cli.scoring import add_scoring_options, layout_of, predictor_of
 from sentitree.errors import SentitreeError
+from sentitree.files import refuse_overwriting
 from sentitree.inference.inputs import Block, Results, predict_table
 from sentitree.inference.outputs import FORMATS
 from sentitree.readers.decoding import STDIN
@@ -32,6 +33,7 @@ def main(command: str, arguments: list[str]) -> None:
     paths = [
         path for name in options.files for path in ([STDIN] if name == "-" else expanded(name))
     ]
+    refuse_overwriting(Path("/dev/stdout"), options.files)  # `>>` would feed it its own output
 
     predictor = predictor_of(options)
 

@@ -8,7 +8,7 @@ import orjson
 from sentitree.cli.main import Arguments
 from sentitree.cli.scoring import add_scoring_options, layout_of, predictor_of
 from sentitree.errors import SentitreeError
-from sentitree.files import replacing
+from sentitree.files import refuse_overwriting, replacing
 from sentitree.readers.decoding import STDIN
 from sentitree.readers.formats import open_table
 from sentitree.render.palette import harmless
@@ -33,8 +33,7 @@ def main(command: str, arguments: list[str]) -> None:
     output = output or (None if is_json else Path("report.html"))
     if output and output.exists() and not output.is_file():
         raise SentitreeError(f"{output}: is no ordinary file")
-    if output and output.resolve() == Path(options.file).expanduser().resolve():
-        raise SentitreeError(f"{output}: is the input; choose another --output")
+    refuse_overwriting(output, (v for name, v in vars(options).items() if name != "output"))
 
     topics, layout = read_topics(options.topics) if options.topics else {}, layout_of(options)
     table = open_table(STDIN if options.file == "-" else options.file, layout)

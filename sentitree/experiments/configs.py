@@ -78,13 +78,27 @@ def short_names(flags: Iterable[str]) -> dict[str, str]:
 
 def chooses_devices(arguments: Sequence[str]) -> bool:
     """Whether a fit's flags or configs ask for other devices than any one."""
-    names, flags = take_option(arguments, "--config")
-    asked: list[object] = [*take_option(flags, "--trainer.devices")[0]]
-    for name in names:
-        with suppress(yaml.YAMLError):  # the fit will say so
-            config = flatten(yaml.safe_load(read_text(find_config(name))) or {})
-            asked.append(config.get("trainer.devices", 1))
+    asked = [config.get("trainer.devices", 1) for config in _flat_configs(arguments)]
+    asked += take_option(arguments, "--trainer.devices")[0]
     return any(str(devices) != "1" for devices in asked)
+
+
+def values_in(arguments: Sequence[str]) -> list[object]:
+    """All that a fit's flags and configs give to any option."""
+    given = [a.partition("=")[2] if a.startswith("--") else a for a in arguments]
+    values: list[object] = [*given]
+    for value in given:
+        with suppress(yaml.YAMLError):
+            values += flatten(yaml.safe_load(value)).values()
+    return values + [value for config in _flat_configs(arguments) for value in config.values()]
+
+
+def _flat_configs(arguments: Sequence[str]) -> list[dict[str, Any]]:
+    configs = []
+    for name in take_option(arguments, "--config")[0]:
+        with suppress(yaml.YAMLError):  # the fit will say so
+            configs.append(flatten(yaml.safe_load(read_text(find_config(name))) or {}))
+    return configs
 
 
 def take_option(arguments: Sequence[str], *flags: str) -> tuple[list[str], list[str]]:

@@ -18,7 +18,7 @@ from optuna.trial import TrialState
 
 from sentitree.errors import SentitreeError
 from sentitree.experiments import hardware
-from sentitree.experiments.configs import as_flags, digest, find_configs
+from sentitree.experiments.configs import as_flags, digest, values_in
 from sentitree.experiments.search_file import Search
 from sentitree.experiments.search_report import ranked, report, trial_line
 from sentitree.experiments.search_storage import (
@@ -29,7 +29,7 @@ from sentitree.experiments.search_storage import (
     storage_errors,
 )
 from sentitree.experiments.workers import DismissedError, Main, Order, Worker, share_out
-from sentitree.files import replacing
+from sentitree.files import refuse_overwriting, replacing
 from sentitree.places import run_folder, store_folder
 from sentitree.readers.decoding import read_text
 from sentitree.render.tables import as_text
@@ -134,9 +134,11 @@ def tune(
 ) -> None:
     """`extra` are flags for every trial, `output` gets the best config, and workers run `main`."""
     spec = Search.read(path, extra)
-    inputs = {file.resolve() for file in (path, *find_configs(spec.config, path.parent))}
-    if output is not None and (output.is_dir() or output.resolve() in inputs):
-        raise SentitreeError(f"--output {output} is a folder, or a file that the search reads")
+    flags = spec.fixed_flags(path.parent, extra)
+    if output is not None and output.is_dir():
+        raise SentitreeError(f"--output {output} is a folder")
+    choices = [values for values in spec.search.values() if isinstance(values, list)]
+    refuse_overwriting(output, [path, *values_in(flags), *choices])
     key = digest([spec.key(path.parent, extra), experiment])
     name = f"{path.stem}-{key}"
 
@@ -145,7 +147,6 @@ def tune(
         with founding(storage, name, spec):
             parent = parent_run(path.stem, [key], experiment)
             folder = run_folder(parent.run_id)
-        flags = spec.fixed_flags(path.parent, extra)
         trials = _Trials(spec, flags, parent, experiment, lambda: load_study(storage, name, spec))
         study = trials.load()
         with ExitStack() as at_end, parent.held_open():
