@@ -4,6 +4,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import optuna
 import pytest
 import yaml
@@ -11,6 +12,7 @@ from runs import SENTITREE, all_runs, artifacts, curve, latest_run, started, wai
 
 from sentitree.cli.main import main
 from sentitree.experiments.configs import SHIPPED, as_flags, flatten
+from sentitree.experiments.importance import importances
 from sentitree.experiments.search_file import Search
 from sentitree.experiments.search_storage import counted
 
@@ -68,6 +70,41 @@ def test_a_search_prunes_survives_failures_and_ends_with_a_config(cli, monkeypat
     assert metrics["test/rows"] == 30
 
 
+def simulated(trials, planted, idle, seed):
+    """A real sampler's search, whose score depends on one setting and on noise."""
+    noise = np.random.default_rng(seed)
+
+    def score(trial):
+        for name, kind in {"idle": idle, "planted": planted}.items():
+            if kind == "choice":
+                value = float(trial.suggest_categorical(name, ["0.1", "0.7"]))
+            elif kind == "range":
+                value = trial.suggest_float(name, 0, 1)
+        return (-((value - 0.7) ** 2) if planted else 0) + noise.normal(0, 0.01)
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
+    study.optimize(score, trials)
+    settings = {name: [t.params[name] for t in study.trials] for name in study.best_params}
+    return importances(settings, [trial.value for trial in study.trials])
+
+
+@pytest.mark.parametrize("trials", [10, 60])
+@pytest.mark.parametrize("planted", ["choice", "range"])
+@pytest.mark.parametrize("idle", ["choice", "range"])
+def test_a_planted_setting_comes_first_and_an_idle_one_last(trials, planted, idle):
+    found = [simulated(trials, planted, idle, seed) for seed in range(10)]
+    assert {(first.setting, last.setting) for first, last in found} == {("planted", "idle")}
+    assert sum(first.is_clear for first, _ in found) >= 8
+    assert sum(last.is_clear for _, last in found) <= 3
+
+
+def test_trials_that_differ_only_by_chance_cannot_tell():
+    found = [simulated(10, None, "range", seed)[0] for seed in range(100)]
+    assert sum(importance.is_clear for importance in found) <= 10
+    assert importances({"a": [1, 2, 3]}, [0.5] * 3) == [("a", 0, False)]
+
+
 def test_a_killed_search_resumes(cli, monkeypatch):
     Path("s.yaml").write_text(
         "{config: demo, trials: 3, prune_after: null, options: {data.size: 150},"
@@ -121,13 +158,17 @@ def test_a_search_that_cannot_work_ends_early_and_spends_no_trials(store):
         ({"search": {"model.dropout": {"low": 0, "high": 1}}}, None, "high: 1.0"),
         ({"search": {"model.dropout": {"low": 0, "high": 0.5, "log": True}}}, None, "above 0"),
         ({}, "--model.cell.dim=3", "set by the search"),
-        ({}, "--output=s.yaml", "a file that the search reads"),
+        ({}, "--output=s.yaml", "is the input"),
+        ({}, "--output=d.csv --data.path d.csv", "is the input"),
+        ({}, "--output=d.csv --data.path=*.csv", "is the input"),
+        ({"options": {"data.path": "."}}, "--output=d.csv", "is the input"),
         ({}, "--storage=nosuch://me:secret@127.0.0.1/db", "nosuch://127.0.0.1/db"),
     ],
 )
 def test_a_bad_search_is_refused(refused, change, flag, cause):
     Path("s.yaml").write_text(yaml.safe_dump(yaml.safe_load(SEARCH) | change))
-    assert cause in refused("tune", "s.yaml", *filter(None, [flag]))
+    Path("d.csv").write_text("text,label\n")
+    assert cause in refused("tune", "s.yaml", *(flag or "").split())
     assert not all_runs()
 
 

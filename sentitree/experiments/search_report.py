@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-import optuna
-from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
 from optuna.trial import FrozenTrial, TrialState
 
 from sentitree.experiments.headlines import cell, is_share
+from sentitree.experiments.importance import importances
 from sentitree.experiments.search_file import Search
 from sentitree.render import figures
 from sentitree.render.palette import printable
@@ -87,20 +86,20 @@ def _log_figures(
     history = figures.history_figure(complete, values, spec.is_minimised, spec.metric, y_label)
     parent.log_figure("history", history)
     if len(scored) > 1:
-        shares = _importances(scored, best)
-        parent.log_figure("importance", figures.bars_figure(shares, "Which settings mattered"))
-        parent.log_table("importance", ("setting", "share"), shares.items())
+        _log_importances(scored, spec, parent)
 
 
-def _importances(scored: Sequence[FrozenTrial], best: list[FrozenTrial]) -> dict[str, float]:
-    """How the best trials' settings differ from all. Optuna would leave out the pruned trials,
-    although they are the ones that show what does harm, so here they rank last."""
-    ranks = {trial.number: rank for rank, trial in enumerate(best)}
-    study = optuna.create_study(direction="minimize")
-    study.add_trials(
-        optuna.trial.create_trial(
-            params=t.params, distributions=t.distributions, value=ranks.get(t.number, len(best))
-        )
-        for t in scored
-    )
-    return get_param_importances(study, evaluator=PedAnovaImportanceEvaluator())
+def _log_importances(scored: Sequence[FrozenTrial], spec: Search, parent: RunLogger) -> None:
+    """A pruned trial counts with the score that it had reached, since it shows what does harm."""
+    settings = {flag: [trial.params[flag] for trial in scored] for flag in spec.search}
+    found = importances(settings, [t.user_attrs["metrics"][f"best_{spec.metric}"] for t in scored])
+    unclear = {setting for setting, _, is_clear in found if not is_clear}
+    title = "Which settings mattered"
+    if len(unclear) == len(found):
+        title = f"These {len(scored)} trials cannot tell which settings mattered"
+    shares = {setting: share for setting, share, _ in found}
+    parent.log_figure("importance", figures.bars_figure(shares, title, unclear))
+    rows = [
+        (name, share, "clear" if is_clear else "cannot tell") for name, share, is_clear in found
+    ]
+    parent.log_table("importance", ("setting", "share", "effect"), rows)

@@ -1,7 +1,7 @@
 """The papers' figures. They are built without pyplot, so they need no display."""
 
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
@@ -149,9 +149,12 @@ def points_figure(
     return figure
 
 
-def bars_figure(shares: Mapping[str, float], title: str) -> Figure:
-    figure, axes = _axes_with_rows(title, "share", shares)
-    axes.barh(range(len(shares)), list(shares.values()), 0.6, color=CATEGORICAL[0])
+def bars_figure(shares: Mapping[str, float], title: str, unclear: Container[str]) -> Figure:
+    figure, axes = _axes_with_rows(title, "share of the spread between trials", shares)
+    colours = ["#bbbbbb" if name in unclear else CATEGORICAL[0] for name in shares]
+    bars = axes.barh(range(len(shares)), list(shares.values()), 0.6, color=colours)
+    axes.bar_label(bars, ["could be chance" * (name in unclear) for name in shares], padding=4)
+    axes.set_xlim(0, 1)
     _as_shares(axes.xaxis)
     return figure
 
