@@ -107,6 +107,14 @@ def test_two_runs(cli, browser):
     assert Path("page.html").read_text("utf-8").count("<section>") == negated.sum() > 0
     same = json.loads(cli("compare", ",".join(ids), ",".join(ids[::-1]), "--format=json"))[-1]
     assert (same["difference"], same["p"]) == (0, 1)
+    worse, better = sorted(run.data.metrics[same["metric"]] for run in runs)
+    assert -better - 1e-6 < same["low"] < same["high"] < 1 - worse + 1e-6
+
+    by_start = json.loads(cli("compare", "demo", ids[1][:8], "--format=json"))
+    assert [r["value"] for r in by_start] == [r["value"] for r in found.values()]
+    pages = {*Path("mlruns/comparisons").iterdir()}
+    cli("compare", *ids, "--word=not")
+    assert len({*Path("mlruns/comparisons").iterdir()} - pages) == 1
 
 
 def test_what_cannot_be_compared(cli, refused):
@@ -117,6 +125,7 @@ def test_what_cannot_be_compared(cli, refused):
     assert "tested on different data" in refused("compare", roots, other)
     assert "2 runs are called" in refused("compare", "demo seed 0", roots)
     assert "no run, sweep or row is called" in refused("compare", "x' OR '1", roots)
+    assert f"the latest are 'roots' ({roots[:8]})" in refused("compare", "sst_rnn", roots)
     assert "no run has the id" in refused("compare", "0" * 32, roots)
     assert "two or more" in refused("compare", roots)
 

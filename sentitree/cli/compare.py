@@ -9,7 +9,7 @@ from sentitree.errors import SentitreeError
 from sentitree.experiments.comparison import Comparison
 from sentitree.experiments.comparison_report import disagreement_page, records, tables
 from sentitree.experiments.configs import digest
-from sentitree.files import replacing
+from sentitree.files import refuse_overwriting, replacing
 from sentitree.places import store_folder
 from sentitree.render.tables import FORMATS
 
@@ -23,8 +23,8 @@ def main(command: str, arguments: list[str]) -> None:
         "runs",
         nargs="+",
         metavar="RUN",
-        help="a run's id or name; ids with commas between them, as seeds of one model; SWEEP/ROW, "
-        "or a row's name alone; or a sweep, for all its rows",
+        help="a run's id or the start of it, its name or its config; ids with commas between them, "
+        "as seeds of one model; SWEEP/ROW, or a row's name alone; or a sweep, for all its rows",
     )
     parser.add_argument("--format", choices=[*FORMATS, "json"], default="text")
     add = parser.add_argument_group("the page of sentences on which the runs disagree").add_argument
@@ -38,10 +38,12 @@ def main(command: str, arguments: list[str]) -> None:
         raise SentitreeError(
             "--output is for the page, so it ends in .html; the tables are printed"
         )
+    refuse_overwriting(options.output, options.runs)
 
     comparison = Comparison(options.runs)
     summary = tables(comparison)
-    key = digest([run.info.run_id for entry in comparison.entries for run in entry.runs])
+    ids = [[run.info.run_id for run in entry.runs] for entry in comparison.entries]
+    key = digest([ids, options.word, options.limit])
     path = options.output or store_folder() / "comparisons" / f"{key}.html"
     with replacing(path) as stream:
         pieces = disagreement_page(comparison, summary, options.word, options.limit)

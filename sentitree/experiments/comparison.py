@@ -112,7 +112,10 @@ class Comparison:
             for test_set, first in self.entries[0].tests.items()
         ]
         some_test = next(iter(entry.tests.values()))[0]
-        return paired_test(folds, some_test.measures[metric].statistic)
+        found = paired_test(folds, some_test.measures[metric].statistic)
+        # With few runs, Student's interval reaches beyond what a share can gain or lose.
+        ours = self.entries[0].values(metric)
+        return found._replace(low=max(found.low, -max(ours)), high=min(found.high, 1 - min(ours)))
 
     def settings(self) -> dict[str, list[str]]:
         """Each entry's values of the parameters in which the entries differ."""

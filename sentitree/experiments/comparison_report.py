@@ -53,6 +53,8 @@ def _method(comparison: Comparison) -> str:
         note += " and the runs of each row."
     else:
         note += ". For a single run it cannot say what another seed would do."
+    if any(len(entry.runs) == 2 for entry in entries):
+        note += " Two runs say very little about their spread, so use three or more."
     return note + f" p is corrected for {len(entries) - 1} comparisons." * (len(entries) > 2)
 
 
