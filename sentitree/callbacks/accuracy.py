@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from sentitree.analysis.counts import LONGEST, accuracy_by_length, precision_recall_f1
+from sentitree.analysis.counts import accuracy_by_length, precision_recall_f1
 from sentitree.callbacks.analysis import Analysis
 from sentitree.render import figures
 from sentitree.tasks.sentiment import SentimentTask
@@ -24,7 +24,7 @@ class Accuracy(Analysis):
         run.log_table("accuracy/summary", ("measure", "accuracy"), tally.accuracies().items())
         by_epoch = {name: curve for key, name in _EPOCH_CURVES.items() if (curve := run.curve(key))}
         if by_epoch:
-            figure = figures.curves_figure(by_epoch, "Accuracy in training", "epoch")
+            figure = figures.curves_figure(by_epoch, "Accuracy in training", task.step_name)
             run.log_figure("accuracy/by_epoch", figure)
         self._log_counts(run, "sentences", "sentence_length_acc", tally.sentences, tally.labels)
         if "node_acc" in tally.accuracies():
@@ -34,9 +34,7 @@ class Accuracy(Analysis):
         self, run: RunLogger, unit: str, metric: str, counts: Tensor, labels: tuple[str, ...]
     ) -> None:
         each, cumulative = accuracy_by_length(counts), accuracy_by_length(counts, cumulative=True)
-        # MLflow's tables show a curve's last point, so that one stands for all lengths together.
-        overall = {LONGEST + 1: cumulative[max(cumulative)]} if cumulative else {}
-        run.log_curves({f"test/{metric}": each | overall, f"test/{metric}_cumulative": cumulative})
+        run.log_curves({f"test/{metric}": each, f"test/{metric}_cumulative": cumulative})
         curves = {"of this length": each, "up to this length": cumulative}
         name, title = f"accuracy/{unit}_by_length", f"Accuracy on test {unit}"
         run.log_figure(name, figures.curves_figure(curves, title, "length in words"))

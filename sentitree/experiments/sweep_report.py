@@ -46,7 +46,7 @@ def report(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger) -> list
     def curve_of(run: Run, metric: str) -> Curve:
         curve = read_curve(parent.client, run.info.run_id, metric)
         if metric.startswith("test/"):
-            curve.pop(LONGEST + 1, None)  # it stands for all lengths together
+            curve.pop(LONGEST + 1, None)  # where older runs have all lengths together
         return curve
 
     # Every kind of cut runs over the same sizes, so they share one table, as in the paper.

@@ -314,17 +314,20 @@ class Task(SelfContained):
         )
 
     def report(self, prefix: str, metrics: Mapping[str, float]) -> None:
-        """Log values on which all devices already agree. Their step is the epoch or, if there is
-        validation within an epoch, the number of updates."""
+        """Log values on which all devices already agree."""
         named = {f"{prefix}/{name}": value for name, value in metrics.items()}
         trainer = self.trainer
         fitting = trainer.state.fn == "fit"
         self.log_dict(named if fitting else named | {"step": 0.0}, logger=not fitting)
         if fitting and not trainer.sanity_checking:
-            by_epoch = (
-                isinstance(trainer.val_check_interval, float) and trainer.val_check_interval == 1
-            )
+            by_epoch = self.step_name == "epoch"
             self._log(named, self.current_epoch + 1 if by_epoch else self.global_step)
+
+    @property
+    def step_name(self) -> str:
+        """What the steps of its curves count: updates, if there is validation within an epoch."""
+        interval = self.trainer.val_check_interval
+        return "epoch" if isinstance(interval, float) and interval == 1 else "update"
 
     def _log(self, metrics: dict[str, float], step: int) -> None:
         for logger in self.loggers:
