@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -129,6 +130,28 @@ def test_readable_formats_keep_blank_lines_and_pass_no_escapes(predict):
     assert "\x1b" not in tree + "".join(lines)
 
 
+def test_a_person_reads_one_verdict_everywhere(predict, cli, model, browser):
+    texts = ["good film", "The plot is there, I suppose, and it ends."]
+    expected = []
+    for result in model.predict(texts):
+        shares = [*result["probabilities"].values()]
+        expected.append(
+            (result["polarity"], f"{max(sum(shares[:2]), shares[2], sum(shares[3:])):.0%}")
+        )
+    assert (expected[0][0], model.predict(texts[0])["label"]) == ("positive", "very positive")
+
+    def verdicts(output):
+        return re.findall(r"^(?:\S+ )?(negative|neutral|positive) +(\d+%)", output, re.M)
+
+    Path("page.html").write_text(predict("--format=html", content="\n".join(texts)), "utf-8")
+    assert verdicts(cli("predict", "in.txt")) == expected
+    assert verdicts(cli("predict", "in.txt", "--format=tree")) == expected
+    cli("report", "in.txt")
+    for name, place in (("page", "section > p"), ("report", "#texts .controls > :first-child")):
+        browser.goto(Path(f"{name}.html").resolve().as_uri())
+        assert verdicts("\n".join(browser.locator(place).all_inner_texts())) == expected
+
+
 def test_brackets_read_back_as_trees(predict):
     brackets = predict("--format=brackets")
     trees = parse_trees(brackets.splitlines(), num_classes=5)
@@ -251,6 +274,16 @@ def test_a_pipe_is_answered_line_by_line_without_heavy_imports(flags, line):
     assert not imported & {"lightning", "mlflow", "transformers", "torchmetrics", "torch._dynamo"}
 
 
+def test_appending_to_the_input_is_refused():
+    Path("in.txt").write_text("Good.\n")
+    with Path("in.txt").open("a") as stream:
+        done = subprocess.run(
+            [*SENTITREE, "predict", "in.txt"], stdout=stream, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, Path("in.txt").read_text()) == (1, "Good.\n")
+    assert b"is the input" in done.stderr
+
+
 def test_help_imports_no_torch():
     done = call(sys.executable, "-X", "importtime", "-m", "sentitree", "--help")
     assert "predict" in done.stdout
@@ -273,6 +306,11 @@ def test_the_page_in_a_browser(predict, browser):
     assert TEXTS[3] in browser.locator("h2").all_inner_texts()
 
     assert browser.locator("section > p").nth(1).inner_text().endswith("% · row 3")
+    assert browser.locator("#summary").inner_text().startswith("5 texts, ")
+    assert (
+        browser.locator("#summary").bounding_box()["y"]
+        < browser.locator("h2").first.bounding_box()["y"]
+    )
     colours = browser.locator(".verdict").evaluate_all("all => all.map(v => v.style.background)")
     assert colours[0] != colours[1]
     assert browser.evaluate("document.documentElement.scrollWidth <= innerWidth")

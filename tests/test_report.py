@@ -9,10 +9,11 @@ from runs import latest_run
 
 import sentitree
 from sentitree.errors import SentitreeError
+from sentitree.files import replacing
 from sentitree.report.groups import grouped
 from sentitree.report.topics import read_topics
 
-HOSTILE = "😍😍 </script><img src=x onerror=document.title=1> The screen is lovely <!--"
+HOSTILE = "😍😍 </script><img src=x onerror=document.title=1> Wow! The screen is lovely <!--"
 LONG = "We waited " + "and waited " * 25 + "but the service never came."
 REVIEWS = [
     ("R-1", "The battery is terrible but the screen is great.", "2024-01-30"),
@@ -55,9 +56,31 @@ def test_the_figures_are_those_of_predict(cli, reviews):
 
 def test_bad_requests(refused, reviews):
     assert "is the input" in refused("report", reviews, "--output", reviews)
+    Path("t.txt").write_text("price\n")
+    Path("link.txt").hardlink_to("t.txt")
+    assert "is the input" in refused("report", reviews, "--topics=t.txt", "--output=link.txt")
     assert "no single column 'shop'" in refused("report", reviews, "--by=shop")
     assert "no such file of topics" in refused("report", reviews, "--topics=mine.txt")
     assert not Path("report.html").exists()
+
+
+def test_two_writers_of_one_file_each_leave_it_whole():
+    with replacing(Path("out")) as first, replacing(Path("out")) as second:
+        first.write(b"first")
+        second.write(b"the second")
+    assert (Path("out").read_text(), [*Path().glob(".out*")]) == ("first", [])
+
+
+def test_markup_is_neither_a_thing_nor_in_a_quote(cli):
+    rows = ["Lovely hotel.<br /><br />Great &#34;staff&#34; and <b>food</b>.", "<br>"]
+    Path("r.csv").write_text("\n".join(["text", *rows]))
+    report = json.loads(cli("report", "r.csv", "--format=json"))
+    quotes = {topic["term"]: topic["examples"][0]["text"] for topic in report["topics"]}
+    assert (report["texts"], "br" in quotes, quotes["food"]) == (
+        1,
+        False,
+        'Great "staff" and food.',
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 """What `predict` writes. Each format yields a piece of output for each block of input."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import orjson
 
 from sentitree.inference.inputs import Results
-from sentitree.inference.prediction import Prediction, columns
+from sentitree.inference.prediction import Prediction, columns, verdicts
+from sentitree.readers.table import counted
 from sentitree.render.palette import Style, printable, styles
 from sentitree.render.sheets import csv_text
 from sentitree.render.terminal import painted, tree_lines
@@ -13,20 +15,25 @@ from sentitree.trees import write_tree
 
 type Writer = Callable[[Results, Sequence[str], bool], Iterator[bytes]]
 
+_UNFOLDED_WORDS = 100  # on a page, the trees after so many take a click
+
 
 def _each(results: Results, line: Callable[[Prediction], str]) -> Iterator[bytes]:
     for block in results.blocks:
         yield "".join(f"{line(prediction)}\n" for _, prediction in block).encode(errors="replace")
 
 
-def _summary(prediction: Prediction, palette: Sequence[Style], colour: bool) -> str:
+def _verdict_styles(labels: Sequence[str]) -> dict[str, Style]:
+    return {style.label: style for style in styles(verdicts(labels))}
+
+
+def _summary(prediction: Prediction, palette: Mapping[str, Style], colour: bool) -> str:
     if prediction.probabilities is None:
         return ""
-    style = palette[int(prediction.probabilities.argmax())]
-    width = max(len(other.label) for other in palette)
-    label = painted(f"{printable(style.label):<{width}}", style, colour)
+    verdict, probability = prediction.verdict()
+    shown = painted(f"{printable(verdict):<{max(map(len, palette))}}", palette[verdict], colour)
     notes = "".join(f"  [{note}]" for note in _notes(prediction))
-    return f"{label} {prediction.probabilities.max():4.0%}  {printable(prediction.text)}{notes}"
+    return f"{shown} {probability:4.0%}  {printable(prediction.text)}{notes}"
 
 
 def _notes(prediction: Prediction) -> list[str]:
@@ -40,12 +47,12 @@ def _aspects(prediction: Prediction) -> list[str]:
 
 
 def _text(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
-    palette = styles(labels)
+    palette = _verdict_styles(labels)
     return _each(results, lambda prediction: _summary(prediction, palette, colour))
 
 
 def _tree(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
-    palette = styles(labels)
+    palette, of_verdicts = styles(labels), _verdict_styles(labels)
 
     def drawn(prediction: Prediction) -> str:
         lines = [
@@ -53,7 +60,7 @@ def _tree(results: Results, labels: Sequence[str], colour: bool) -> Iterator[byt
             for s, words in prediction.shown()
             for line in tree_lines(s, words, palette, colour)
         ]
-        return "\n".join([_summary(prediction, palette, colour), *lines, ""]) if lines else ""
+        return "\n".join([_summary(prediction, of_verdicts, colour), *lines, ""]) if lines else ""
 
     return _each(results, drawn)
 
@@ -86,18 +93,22 @@ def _brackets(results: Results, labels: Sequence[str], colour: bool) -> Iterator
 def _html(results: Results, labels: Sequence[str], colour: bool) -> Iterator[bytes]:
     from sentitree.render.page import Section, page  # the other formats need no template engine
 
-    sections = (
-        Section(
-            p.text,
-            " · ".join([f"{p.probabilities.max():.0%}", f"row {row.line}", *_notes(p)]),
-            p.shown(),
-            verdict=int(p.probabilities.argmax()),
-        )
-        for block in results.blocks
-        for row, p in block
-        if p.probabilities is not None
-    )
-    return (piece.encode() for piece in page("Sentiment", labels, sections))
+    palette, counts = _verdict_styles(labels), Counter[str]()
+
+    def sections() -> Iterator[Section]:
+        words = 0
+        for row, p in (pair for block in results.blocks for pair in block if pair[1].sentences):
+            (verdict, probability), is_folded = p.verdict(), words > _UNFOLDED_WORDS
+            note = " · ".join([f"{probability:.0%}", f"row {row.line}", *_notes(p)])
+            yield Section(p.text, note, p.shown(), verdict=palette[verdict], is_folded=is_folded)
+            words += sum(len(offsets) for _, offsets in p.sentences)
+            counts[verdict] += 1
+
+    def summary() -> str:
+        shares = (f"{n:,} {name} ({n / counts.total():.0%})" for name, n in counts.most_common())
+        return ", ".join([counted(counts.total(), "text"), *shares])
+
+    return (piece.encode() for piece in page("Sentiment", labels, sections(), summary=summary))
 
 
 FORMATS: dict[str, Writer] = {

@@ -24,6 +24,10 @@ def side_matrix(labels: tuple[str, ...]) -> NDArray[np.float64] | None:
     return None if signs is None else np.eye(3)[np.add(signs, 1)]
 
 
+def verdicts(labels: Sequence[str]) -> Sequence[str]:
+    return THREE_CLASSES if polarities(labels) else labels
+
+
 def leanings(
     probabilities: NDArray[np.float32], labels: tuple[str, ...]
 ) -> tuple[list[str], list[float]] | None:
@@ -65,6 +69,14 @@ class Prediction:
     @property
     def label(self) -> str | None:
         return None if self.probabilities is None else self.labels[self.probabilities.argmax()]
+
+    def verdict(self) -> tuple[str, float]:
+        """What a person is told of a text that is not blank: its polarity with the summed
+        probability or, where the labels are not about sentiment, its label."""
+        assert self.probabilities is not None
+        sides = side_matrix(self.labels)
+        shares = self.probabilities if sides is None else self.probabilities @ sides
+        return verdicts(self.labels)[shares.argmax()], float(shares.max())
 
     def leaning(self) -> dict[str, Any]:
         """`polarity` and `score`, where the labels are about sentiment."""

@@ -1,6 +1,6 @@
 """One self-contained page of drawn trees. It has no script and loads nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, Template
 
 from sentitree.analysis.scored import ScoredTree
 from sentitree.render.palette import Style, printable, styles
-from sentitree.render.svg import WINDOW_WIDTH, tree_svg
+from sentitree.render.svg import tree_svg
 from sentitree.render.tables import Table
 from sentitree.text.vocabulary import as_written
 
@@ -19,7 +19,9 @@ class Section(NamedTuple):
     Attributes:
         captions: One for each tree. With them, the trees stand side by side.
         marked: The position of a word to highlight.
-        verdict: The index of a label to show before the note, in its colour.
+        ringed: The nodes to highlight.
+        verdict: To show before the note, in its colour.
+        is_folded: Whether it takes a click to see the trees.
     """
 
     heading: str
@@ -27,7 +29,9 @@ class Section(NamedTuple):
     trees: Sequence[tuple[ScoredTree, Sequence[str]]]
     captions: Sequence[str] = ()
     marked: int | None = None
-    verdict: int | None = None
+    ringed: Sequence[int] = ()
+    verdict: Style | None = None
+    is_folded: bool = False
 
     @classmethod
     def of_tree(cls, scored: ScoredTree, note: str, prefix: str = "") -> Section:
@@ -35,8 +39,7 @@ class Section(NamedTuple):
         return cls(prefix + " ".join(words), note, [(scored, words)])
 
     def drawings(self, styles: Sequence[Style]) -> Iterator[str]:
-        room = WINDOW_WIDTH // 2 if self.captions else WINDOW_WIDTH
-        return (tree_svg(tree, words, styles, room, self.marked) for tree, words in self.trees)
+        return (tree_svg(t, words, styles, self.marked, self.ringed) for t, words in self.trees)
 
 
 @cache
@@ -51,8 +54,9 @@ def page(
     labels: Sequence[str],
     sections: Iterable[Section],
     preface: Sequence[str | Table] = (),
+    summary: Callable[[], str] | None = None,
 ) -> Iterator[str]:
-    """The page in pieces, each section as soon as it is there."""
+    """The page in pieces, each section as soon as it is there. `summary` is asked after them."""
     return template("page.html").generate(
-        title=title, styles=styles(labels), sections=sections, preface=preface
+        title=title, styles=styles(labels), sections=sections, preface=preface, summary=summary
     )

@@ -71,3 +71,16 @@ def as_latex(table: Table) -> str:
 
 
 FORMATS: dict[str, Format] = {"text": as_text, "markdown": as_markdown, "latex": as_latex}
+
+
+def as_cells(rows: Sequence[Sequence[object]]) -> list[list[str]]:
+    """A column whose floats all lie between 0 and 1 holds shares, and is shown in percent."""
+    floats = [(at, v) for row in rows for at, v in enumerate(row) if isinstance(v, float)]
+    plain = {at for at, value in floats if value < 0 or value > 1}
+
+    def cell(at: int, value: object) -> str:
+        if not isinstance(value, float):
+            return str(value)
+        return f"{value:.4f}" if at in plain else f"{value:.1%}"
+
+    return [[cell(at, value) for at, value in enumerate(row)] for row in rows]

@@ -15,12 +15,13 @@ from tqdm import tqdm
 
 from sentitree.errors import SentitreeError
 from sentitree.inference.inputs import row_blocks, warn_of_foreign
-from sentitree.inference.prediction import Prediction, side_matrix
+from sentitree.inference.prediction import Prediction
 from sentitree.inference.predictor import Predictor
-from sentitree.labels import THREE_CLASSES
+from sentitree.labels import THREE_CLASSES, polarities
 from sentitree.readers.columns import column, text_column
 from sentitree.readers.formats import tree_column
 from sentitree.readers.table import Layout, Table, counted, listed
+from sentitree.render.layout import places
 from sentitree.report.groups import grouped
 from sentitree.report.topics import Mention, Topic, Topics
 from sentitree.text.markup import readable
@@ -33,14 +34,12 @@ _ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[Dd]$")
 
 
 class Verdict(NamedTuple):
-    """On one text. `label` is an index, and `certainty` the probability of its polarity."""
+    """On one text. `certainty` is the probability of its polarity."""
 
     row: int
     id: str
     text: str
     group: str | None
-    label: int
-    probability: float
     polarity: str
     certainty: float
     score: float
@@ -60,7 +59,7 @@ class Findings:
     groups: list[str]
     verdicts: list[Verdict]
     topics: list[Topic]
-    trees: list[NDArray[np.int32]]
+    trees: list[NDArray[np.uint8]]
 
     def as_dict(self) -> dict[str, Any]:
         members: dict[str | None, list[Verdict]] = {group: [] for group in self.groups}
@@ -117,7 +116,7 @@ def examine(
     own_topics: Mapping[str, Sequence[str]],
 ) -> Findings:
     """`by` and `id_column` name columns. Without the second, one that is called an id serves."""
-    if (sides := side_matrix(predictor.labels)) is None:
+    if polarities(predictor.labels) is None:
         raise SentitreeError(f"the model's labels ({listed(predictor.labels)}) are no sentiment")
     if tree_column(table, layout) is not None:
         raise SentitreeError(f"{table.source}: holds trees, and a report is made of texts")
@@ -147,8 +146,6 @@ def examine(
         ):
             answers = predictor.tagged([row.cells[chosen["text"]] for row in block])
             for (line, cells, _), (prediction, tags) in zip(block, answers, strict=True):
-                probabilities = prediction.probabilities
-                assert probabilities is not None  # the text is not blank
                 topics.add(len(verdicts), prediction, tags)
                 trees.append(packed_trees(prediction))
                 verdicts.append(
@@ -157,9 +154,7 @@ def examine(
                         id=cells[chosen["id"]] if "id" in chosen else "",
                         text=prediction.text,
                         group=groups[len(verdicts)] if by else None,
-                        label=int(probabilities.argmax()),
-                        probability=round(float(probabilities.max()), 2),
-                        certainty=round(float((probabilities @ sides).max()), 3),
+                        certainty=round(prediction.verdict()[1], 6),
                         english=bool(prediction.is_english),
                         **prediction.leaning(),
                     )
@@ -170,19 +165,22 @@ def examine(
     return Findings(source, predictor.labels, by, order, verdicts, ranked, trees)
 
 
-def packed_trees(prediction: Prediction) -> NDArray[np.int32]:
-    """`[nodes, 4]`, sentence after sentence: two numbers, the label and its percentage.
+def packed_trees(prediction: Prediction) -> NDArray[np.uint8]:
+    """The bytes of a row for each node, and of one more after each sentence.
 
-    For a word, the two are the characters since the word before, and its length, negated. For a
-    longer phrase they are how far back its children are. So all are small, and compress well.
+    Two numbers of 32 bits come first. For a word, they are the characters since the word before,
+    and its length, negated. For a longer phrase they are how far back its children are. Then come
+    16 bits each for the label, its percentage and the four `places`. Small numbers compress well.
     """
     tables, done = [], 0
-    for (tree, probabilities), offsets in prediction.sentences:
-        table = np.empty((len(tree.nodes), 4), np.int32)
-        table[:, :2] = np.arange(len(table))[:, None] - tree.children
+    pairs = zip(prediction.sentences, prediction.shown(), strict=True)
+    for ((tree, probabilities), offsets), (_, words) in pairs:
+        wide, narrow = (np.zeros((len(tree.nodes) + 1, n), t) for n, t in ((2, "<i4"), (6, "<i2")))
+        wide[:-1] = np.arange(len(tree.nodes))[:, None] - tree.children
         bounds = np.array(offsets).ravel()
-        table[: len(offsets), :2] = np.diff(bounds, prepend=done).reshape(-1, 2) * (1, -1)
-        table[:, 2], table[:, 3] = probabilities.argmax(1), 100 * probabilities.max(1) + 0.5
-        tables.append(table)
+        wide[: len(offsets)] = np.diff(bounds, prepend=done).reshape(-1, 2) * (1, -1)
+        narrow[:-1, 0], narrow[:-1, 1] = probabilities.argmax(1), 100 * probabilities.max(1) + 0.5
+        narrow[:, 2:] = places(tree, words)
+        tables.append(np.hstack([wide.view(np.uint8), narrow.view(np.uint8)]))
         done = bounds[-1]
     return np.concatenate(tables)

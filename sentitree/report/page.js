@@ -12,6 +12,7 @@ const texts = data.texts.map((values, index) => {
   data.fields.forEach((field, i) => (text[field] = values[i]));
   return text;
 });
+for (const [index, replacements] of data.markup) texts[index].markup = replacements;
 const topics = data.topics.map(([term, isOwn, mentions]) => ({
   term,
   isOwn,
@@ -33,8 +34,23 @@ const number = (count) => count.toLocaleString("en");
 const counted = (count, unit) => `${number(count)} ${unit}${count === 1 ? "" : "s"}`;
 const percent = (share) => `${Math.round(100 * share)}%`;
 const quiet = (words) => make("span", { class: "quiet" }, words);
-// Offsets count code points, as in Python, and not JavaScript's half characters.
-const excerpt = (text, start, end) => (text.points ??= Array.from(text.text)).slice(start, end).join("");
+
+// Without tags and entities. Offsets count code points, as in Python, and not JavaScript's half characters.
+function excerpt(text, start, end) {
+  if (!text.points) {
+    text.points = Array.from(text.text);
+    for (const [from, to, shown] of text.markup ?? []) text.points.fill("", from, to)[from] = shown;
+  }
+  return text.points.slice(start, end).join("");
+}
+
+// Entities are undone and blocks become lines, while other tags stay as they were written.
+function wholeText(text) {
+  const points = Array.from(text.text);
+  for (const [from, to, shown] of text.markup ?? []) if (shown) points.fill("", from, to)[from] = shown;
+  return points.join("").trim();
+}
+
 const place = (text) => `row ${text.row}${text.id ? ` · id ${text.id}` : ""}`;
 const badge = (polarity, words) => make("span", { class: `badge ${polarity}` }, `${SIGNS[polarity]} ${words}`);
 
@@ -242,20 +258,19 @@ function textEntry(text) {
   const [verdict, drawing] = [make("span"), make("div", { class: "trees" })];
   const showVerdict = () => {
     const corrected = corrections.get(text.text);
-    const { label } = data.labels[text.label];
-    const detail = corrected ? "corrected" : `${percent(text.certainty)}${label === text.polarity ? "" : ` · ${label} ${percent(text.probability)}`}`;
+    const detail = corrected ? "corrected" : percent(text.certainty);
     verdict.replaceChildren(badge(polarityOf(text), corrected ?? text.polarity), " ", quiet(detail));
   };
   const onclick = async () => {
     const isOpen = button.getAttribute("aria-expanded") === "true";
     button.setAttribute("aria-expanded", !isOpen);
-    drawing.replaceChildren(...(isOpen ? [] : await treesOf(text, drawing.clientWidth)));
+    drawing.replaceChildren(...(isOpen ? [] : await treesOf(text)));
   };
   const button = make("button", { "aria-expanded": false, onclick }, "Tree");
   const notes = [place(text), text.group && `${data.by} ${text.group}`, text.english ? null : "not English"].filter(Boolean).join(" · ");
   showVerdict();
   const controls = [verdict, quiet(notes), button, corrector(text.text, `the label of row ${text.row}`, showVerdict)];
-  return make("li", {}, make("p", { class: "text" }, text.text), make("div", { class: "controls" }, ...controls), drawing);
+  return make("li", {}, make("p", { class: "text" }, wholeText(text)), make("div", { class: "controls" }, ...controls), drawing);
 }
 
 // Trees, unpacked when the first is asked for. `packed_trees` in findings.py has the layout.
@@ -267,79 +282,56 @@ async function sentencesOf(text) {
     new Blob([Uint8Array.from(atob($("trees").textContent), (c) => c.charCodeAt(0))]).stream().pipeThrough(new DecompressionStream("gzip")),
   ).arrayBuffer();
   const bytes = new Uint8Array(await packed);
-  const plane = bytes.length / 16;
-  const read = (row, column) => [0, 1, 2, 3].reduce((sum, i) => sum | (bytes[(4 * column + i) * plane + row] << (8 * i)), 0);
+  const plane = bytes.length / 20;
+  const read = (row, at, size) => [0, 1, 2, 3].slice(0, size).reduce((sum, i) => sum | (bytes[(at + i) * plane + row] << (8 * i)), 0);
   const first = data.nodes.slice(0, text.index).reduce((a, b) => a + b, 0);
   const sentences = [];
-  let [nodes, loose, done] = [[], 0, 0];
+  let [nodes, done] = [[], 0];
   for (let row = first; row < first + data.nodes[text.index]; row++) {
-    const [a, b, label, share] = [0, 1, 2, 3].map((column) => read(row, column));
-    const children = b > 0 ? [nodes.at(-a), nodes.at(-b)] : [];
-    const node = { label: data.labels[label], share, children };
-    if (children.length) {
-      Object.assign(node, { start: children[0].start, end: children[1].end, level: 1 + Math.max(...children.map((c) => c.level)) });
-      children.forEach((child) => (child.parent = node));
+    const [a, b] = [read(row, 0, 4), read(row, 4, 4)];
+    const [label, share, ...place] = [8, 10, 12, 14, 16, 18].map((at) => read(row, at, 2));
+    const node = { label: data.labels[label], share, place, children: b > 0 ? [nodes.at(-a), nodes.at(-b)] : [] };
+    if (b > 0) {
+      Object.assign(node, { start: node.children[0].start, end: node.children[1].end });
+      node.children.forEach((child) => (child.parent = node));
     } else {
-      Object.assign(node, { start: done + a, end: (done += a - b), level: 0 });
+      Object.assign(node, { start: done + a, end: (done += a - b) });
     }
-    nodes.push(node);
-  }
-  // A sentence is all the nodes under one root.
-  for (const node of nodes) {
-    (sentences[loose] ??= []).push(node);
-    if (!node.parent) loose++;
+    if (b) nodes.push(node);
+    else sentences.push({ nodes: nodes.splice(0), sizes: place });
   }
   return sentences;
 }
 
-async function treesOf(text, width) {
+async function treesOf(text) {
   const panel = make("div", { class: "phrase controls" }, quiet("Choose a node to see or correct its label. Arrow keys move between nodes."));
-  return [...(await sentencesOf(text)).map((nodes) => tree(text, nodes, width, panel)), panel];
+  return [...(await sentencesOf(text)).map((sentence) => tree(text, sentence, panel)), panel];
 }
 
-const pen = document.createElement("canvas").getContext("2d");
-pen.font = "14px sans-serif";
+// The places come from layout.py, and tree.css chooses between their two forms.
+const placed = ([x, y, sideX, sideY]) => ({ transform: `translate(${sideX} ${sideY})`, style: `--upright: translate(${x}px, ${y}px)` });
 
-// Words run along the bottom or, where that would be too wide, down the side.
-function tree(text, nodes, width, panel) {
-  const leaves = nodes.filter((node) => !node.children.length);
-  const words = leaves.map(({ start, end }) => excerpt(text, start, Math.min(end, start + 18)) + (end > start + 18 ? "…" : ""));
-  const widths = words.map((word) => Math.max(24, pen.measureText(word).width) + 8);
-  const isUpright = widths.reduce((a, b) => a + b) <= width;
-  const top = nodes.at(-1).level;
-  const step = isUpright ? 27 : Math.min(30, (width - Math.max(...widths) - 32) / Math.max(1, top));
-  let length = 0;
-  leaves.forEach((leaf, i) => {
-    const room = isUpright ? widths[i] : 26;
-    leaf.along = (length += room) - room / 2;
+function tree(text, { nodes, sizes: [width, height, sideWidth, sideHeight] }, panel) {
+  const edges = (form, line) => make("path", { class: form, d: nodes.slice(0, -1).map((node) => line(node.place, node.parent.place)).join("") });
+  const lines = [edges("upright", (a, b) => `M${a[0]} ${a[1]}V${b[1]}H${b[0]}`), edges("sideways", (a, b) => `M${a[2]} ${a[3]}H${b[2]}V${b[3]}`)];
+  const words = nodes.filter((node) => !node.children.length).map(({ start, end, place }) => {
+    const letters = Array.from(excerpt(text, start, end));
+    return make("text", { class: "word", ...placed(place) }, ...letters.slice(0, data.longestWord), letters[data.longestWord] ? "…" : "");
   });
-  const point = (along, level) => (isUpright ? [along, 14 + (top - level) * step] : [14 + (top - level) * step, along]);
-  let edges = "";
-  for (const node of nodes.slice(leaves.length)) {
-    const [left, right] = node.children;
-    node.along = (left.along + right.along) / 2;
-    const corners = [[left, left], [left, node], [right, node], [right, right]].map(([a, b]) => point(a.along, b.level));
-    edges += `M${corners.join("L")}`;
-  }
-  const labels = leaves.map((leaf, i) => {
-    const [x, y] = point(leaf.along, 0);
-    return make("text", isUpright ? { x, y: y + 29, "text-anchor": "middle" } : { x: x + 17, y: y + 5 }, words[i]);
-  });
-  for (const node of nodes) node.element = nodeElement(text, node, point(node.along, node.level), panel);
+  for (const node of nodes) node.element = nodeElement(text, node, panel);
   nodes.at(-1).element.setAttribute("tabindex", 0);
-  const size = isUpright ? { width: length, height: top * step + 50 } : { width, height: length };
-  const lines = make("path", { d: edges, fill: "none", stroke: "#888" });
-  return make("svg", { ...size, viewBox: `0 0 ${size.width} ${size.height}`, role: "group" }, lines, ...labels, ...nodes.map((node) => node.element));
+  const size = { width: sideWidth, height: sideHeight, "data-hundreds": Math.ceil(width / 100), style: `--width: ${width}px; --height: ${height}px` };
+  return make("figure", { class: "tree" }, make("svg", { ...size, role: "group" }, ...lines, ...words, ...nodes.map((node) => node.element)));
 }
 
-function nodeElement(text, node, [x, y], panel) {
+function nodeElement(text, node, panel) {
   const words = excerpt(text, node.start, node.end);
   const paint = () => {
     const { colour, ink, mark, label } = labelNamed(corrections.get(words)) ?? node.label;
     element.setAttribute("aria-label", `${words}: ${label}`);
     element.replaceChildren(
-      make("circle", { cx: x, cy: y, r: 11, fill: colour, stroke: "#555", "stroke-dasharray": corrections.has(words) ? 3 : 0 }),
-      make("text", { x, y: y + 4, fill: ink, "font-size": 12, "font-weight": "bold", "text-anchor": "middle" }, mark),
+      make("circle", { r: 11, fill: colour, "stroke-dasharray": corrections.has(words) ? 3 : 0 }),
+      make("text", { y: 4, fill: ink }, mark),
     );
   };
   const onfocus = () => {
@@ -355,7 +347,7 @@ function nodeElement(text, node, [x, y], panel) {
     else return;
     event.preventDefault();
   };
-  const element = make("g", { class: "node", role: "button", tabindex: -1, onfocus, onkeydown, onclick: () => element.focus() });
+  const element = make("g", { class: "node", ...placed(node.place), role: "button", tabindex: -1, onfocus, onkeydown, onclick: () => element.focus() });
   paint();
   return element;
 }

@@ -10,6 +10,8 @@ import orjson
 from jinja2 import Environment, PackageLoader
 
 from sentitree.labels import THREE_CLASSES, polarities
+from sentitree.render.layout import LONGEST_WORD
+from sentitree.render.page import template
 from sentitree.render.palette import printable, styles
 from sentitree.report.findings import Findings, Verdict
 from sentitree.text.markup import replacements
@@ -30,6 +32,7 @@ def page(findings: Findings) -> str:
         "fields": Verdict._fields,
         "texts": [*map(tuple, verdicts)],
         "markup": [(i, r) for i, v in enumerate(verdicts) if (r := replacements(v.text))],
+        "longestWord": LONGEST_WORD,
         "nodes": [*map(len, findings.trees)],
         "topics": [
             [
@@ -44,7 +47,7 @@ def page(findings: Findings) -> str:
         ],
     }
     # Byte by byte across the whole table, so that the zeros of the high bytes lie together.
-    planes = np.concatenate(findings.trees).astype("<i4").view(np.uint8).T.tobytes()
+    planes = np.concatenate(findings.trees).T.tobytes()
     script = (files(__package__) / "page.js").read_text("utf-8")
     environment = Environment(loader=PackageLoader("sentitree.report", ""), autoescape=True)
     return environment.get_template("page.html").render(
@@ -52,6 +55,7 @@ def page(findings: Findings) -> str:
         by=findings.by,
         data=orjson.dumps(data).decode().replace("<", "\\u003c"),
         trees=base64.b64encode(gzip.compress(planes, 1, mtime=0)).decode(),
+        tree_style=template("tree.css").render(),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -23,7 +23,7 @@ from sentitree.places import run_folder, store_folder, uses_local_store
 from sentitree.render import overview
 from sentitree.render.page import Section, page
 from sentitree.render.sheets import csv_text
-from sentitree.render.tables import Table, as_latex, as_markdown, markdown_text
+from sentitree.render.tables import Table, as_cells, as_latex, as_markdown, markdown_text
 from sentitree.tracking.outbox import Outbox, send_leftovers
 from sentitree.tracking.store import (
     FORMAT_TAG,
@@ -225,7 +225,7 @@ class RunLogger(Logger):
     def log_table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         listed = list(rows)
         self.log_text(f"{name}.csv", csv_text([header, *listed]))
-        cells = [[f"{v:.4f}" if isinstance(v, float) else str(v) for v in row] for row in listed]
+        cells = as_cells(listed)
         title = name.rpartition("/")[2].replace("_", " ").capitalize()
         self._keep(overview.table_block(name, Table(title, list(map(str, header)), cells)))
 
