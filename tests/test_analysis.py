@@ -12,7 +12,7 @@ from sklearn.metrics import cohen_kappa_score, precision_recall_fscore_support
 from sentitree.analysis import cuts, probes
 from sentitree.analysis.counts import NodeCounts, accuracy_by_length, precision_recall_f1
 from sentitree.analysis.phrases import label_counts, strongest_ngrams
-from sentitree.analysis.ratings import agreement, sample_items
+from sentitree.analysis.ratings import Item, agreement, sample_items
 from sentitree.analysis.scored import ScoredTree
 from sentitree.analysis.softmax import fit_softmax
 from sentitree.analysis.structure import bracket_f1
@@ -182,6 +182,11 @@ def test_the_study_samples_three_reversals_in_ten():
     flips = [any(probes.reversals(s, SIGNS)) for name, s in items if name == "reverser"]
     assert (len(items), len(flips), sum(flips)) == (30, 10, 3)
     assert [s.tree for _, s in items] == [s.tree for _, s in sample_items(pool, SIGNS, 10, seed=1)]
+
+
+def test_a_rater_compares_the_phrase_that_is_negated_and_not_its_auxiliary():
+    item = Item("reverser", scored("(1 (2 (2 is) (2 not)) (3 good))"))
+    assert item.marks(SIGNS) == (1, (2, 4))
 
 
 def test_agreement():

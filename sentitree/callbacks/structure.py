@@ -80,10 +80,10 @@ class RatingStudy(Analysis):
 
         sections, rows = [], []
         for number, item in enumerate(items, 1):
-            question, marked = QUESTIONS[item.phenomenon], item.word(signs)
-            section = Section.of_tree(item.scored, question, f"{number}. ")._replace(marked=marked)
+            question, (marked, ringed) = QUESTIONS[item.phenomenon], item.marks(signs)
+            section = Section.of_tree(item.scored, question, f"{number}. ")
             _, words = section.trees[0]
-            sections.append(section)
+            sections.append(section._replace(marked=marked, ringed=ringed))
             rows.append((number, item.phenomenon, " ".join(words), words[marked], question, ""))
         run.log_trees("study/trees", "Trees to rate", labels, sections, [*INSTRUCTIONS, *notes])
         header = ("item", "phenomenon", "sentence", "word", "question", "correct")
