@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from runs import (
     all_runs,
     answers,
     artifacts,
+    curve,
     free_port,
     latest_run,
     started,
@@ -74,6 +76,18 @@ def test_the_printed_address_shows_the_results(cli, browser):
         for run in (alone, child):
             assert_on_screen(browser, run, "best_val/root_acc", "test/root_acc")
         open_overview(browser, alone, f"{100 * alone.data.metrics['test/node_acc']:.1f}")
+        assert '"Override saved view"' in ui.stdout.readline()
+        browser.go_back()
+        browser.get_by_role("button", name="results").click()
+        browser.get_by_role("menu").get_by_text("results").click()
+        assert_on_screen(browser, alone, "test/root_acc")
+        browser.get_by_role("button", name="Override saved view").click()
+        browser.get_by_role("link", name=child.info.run_name, exact=True).click()
+        browser.get_by_role("tab", name="Artifacts").wait_for()
+        browser.get_by_text("Model training").click()
+        assert_on_screen(browser, alone, "test/root_acc")
+        browser.reload()
+        assert_on_screen(browser, alone, "test/root_acc")
 
         ids = f'["{alone.info.run_id}","{child.info.run_id}"]'
         browser.goto(f'{server}/#/compare-runs?runs={ids}&experiments=["{run.info.experiment_id}"]')
@@ -85,10 +99,10 @@ def test_the_printed_address_shows_the_results(cli, browser):
         assert not answers(server)
     assert not Path("mlflow.db").exists()
 
-    # What the UI's tables show of a curve is its last point.
     metrics, files = alone.data.metrics, artifacts(alone)
-    assert metrics["test/ngram_acc"] == pytest.approx(metrics["test/node_acc"])
-    assert metrics["test/sentence_length_acc"] == pytest.approx(metrics["test/root_acc"])
+    assert metrics["test/ngram_acc_cumulative"] == pytest.approx(metrics["test/node_acc"])
+    by_length = csv.DictReader(files["accuracy/phrases_by_length.csv"].read_text().splitlines())
+    assert [*curve(alone, "test/ngram_acc")] == [int(row["length"]) for row in by_length]
 
     requests = []
     browser.on("request", lambda request: requests.append(request.url))
@@ -100,11 +114,18 @@ def test_the_printed_address_shows_the_results(cli, browser):
     assert browser.locator("table").count() == 1 + sum(name.endswith(".csv") for name in files)
     assert browser.locator("svg").count() > 5
     assert browser.evaluate("document.documentElement.scrollWidth") == 1280
+    assert not re.search(r"\b0\.\d{4}\b", browser.locator("body").text_content())
+    browser.get_by_role("link", name="Study").click()
+    expect(browser.get_by_role("heading", name="Study")).to_be_in_viewport()
+    browser.set_viewport_size({"width": 390, "height": 800})
+    assert_readable(browser, 390)
 
     browser.goto(files["study/trees.html"].as_uri())
     sheet = list(csv.DictReader(files["study/sheet.csv"].read_text().splitlines()))
     marked = browser.locator(".word[text-decoration]").all_text_contents()
     assert marked == [row["word"] for row in sheet]
+    assert browser.locator(".ringed").count() == 2 * len(sheet)
+    assert_readable(browser, 390)
     assert set(marked) == {"not", "never"}
     assert "treebank's own" in (preface := browser.locator(".preface").inner_text())
     assert (f"There are {len(sheet)} trees" in preface) == (len(sheet) < 10)
@@ -147,20 +168,28 @@ def test_two_machines_share_a_search_and_a_server(cli, browser, monkeypatch):
         expect(overview.locator("img")).to_have_count(2)
 
 
+def assert_readable(browser, width):
+    """Words at their full size, none over another, on a page that needs no sideways scrolling."""
+    assert browser.evaluate("document.documentElement.scrollWidth") == width
+    script = "all => all.map(e => e.getBoundingClientRect().toJSON())"
+    words = [box for box in browser.locator(".word").evaluate_all(script) if box["width"]]
+    assert min(box["height"] for box in words) >= 14
+    assert all(0 <= box["left"] < box["right"] <= width for box in words)
+    assert all(a["bottom"] < b["top"] or a["right"] < b["left"] for a, b in pairwise(words))
+    return words
+
+
 @pytest.mark.parametrize("shape", ["right", "balanced"])
-def test_a_long_tree_fits_the_window(browser, shape):
-    (tree,) = shaped_trees([("an overwhelmingly WONDERFUL film " * 20).split()], shape)
+@pytest.mark.parametrize(("repeats", "upright_from"), [(1, 390), (3, 1280), (20, None)])
+def test_a_tree_stands_upright_where_it_fits(browser, shape, repeats, upright_from):
+    (tree,) = shaped_trees([("an overwhelmingly GOOD film " * repeats).split()], shape)
     scored = ScoredTree(tree, np.full((len(tree.nodes), 5), 0.2, np.float32))
     browser.set_content("".join(page("Long", FIVE_CLASSES, [Section.of_tree(scored, "")])))
-    words, circles = (
-        browser.locator(kind).evaluate_all(
-            "all => all.map(e => e.getBoundingClientRect().toJSON())"
-        )
-        for kind in (".word", "circle")
-    )
-    assert all(0 <= box["left"] < box["right"] <= 1280 for box in words + circles)
-    assert (len(words), min(box["height"] for box in words) >= 14) == (80, True)
-    assert all(words[i]["bottom"] < words[i + 1]["top"] for i in range(79))
+    for width in (390, 1280):
+        browser.set_viewport_size({"width": width, "height": 720})
+        words = assert_readable(browser, width)
+        assert len(words) == 4 * repeats
+        assert (words[0]["top"] == words[-1]["top"]) == (width >= (upright_from or 9999))
 
 
 def test_figures_keep_long_names_whole_and_shares_within_bounds():

@@ -13,7 +13,7 @@ from sentitree.errors import SentitreeError
 from sentitree.places import printable_uri, store_folder, tracking_uri
 from sentitree.tracking.outbox import send_leftovers
 from sentitree.tracking.store import open_client, require_store
-from sentitree.tracking.view import results_route
+from sentitree.tracking.view import WAY_BACK, results_route
 
 _USUAL_PORT = 5000  # on a Mac, AirPlay has it
 
@@ -51,7 +51,8 @@ def _serve(port: int, route: str) -> None:
             while server.poll() is None and not _answers(port):
                 time.sleep(0.1)
             if server.poll() is None:
-                print(f"MLflow UI at http://127.0.0.1:{port}{route} (Ctrl-C stops it)", flush=True)
+                print(f"MLflow UI at http://127.0.0.1:{port}{route} (Ctrl-C stops it)")
+                print(WAY_BACK, flush=True)
             if server.wait():
                 raise SentitreeError(f"MLflow's server ended with status {server.returncode}")
         finally:
@@ -72,6 +73,6 @@ def main(command: str, arguments: list[str]) -> None:
         print(f"The runs are in the workspace of {printable_uri()}")
     elif tracking_uri().startswith(("http://", "https://")):
         address = printable_uri().rstrip("/") + results_route(client, options.experiment)
-        print(f"The runs are on a server, which has the UI at {address}")
+        print(f"The runs are on a server, which has the UI at {address}\n{WAY_BACK}")
     else:
         _serve(_free_port(options.port), results_route(client, options.experiment))

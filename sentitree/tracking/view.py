@@ -12,10 +12,16 @@ from sentitree.places import printable_uri, tracking_uri
 from sentitree.tracking.store import TRIAL_TAG, our_runs, store_errors
 
 OVERVIEW = "overview.html"
+# MLflow keeps the columns and the mode only in the browser, once they are chosen there.
+WAY_BACK = (
+    'MLflow forgets the accuracy columns after Back or a reload, until you click "Override saved '
+    'view".\nTo get them back, choose "results" in the menu at the top right. If a run opens as '
+    'GenAI, click "Model training" once.'
+)
 
 _CLASSIC_PAGES = "workflowType=machine_learning"  # not those for language models
 _VIEW = "results"
-_VIEW_TAG = f"mlflow.sharedViewState.{_VIEW}"  # as the UI's own Share button stores a view
+_VIEW_TAG = f"mlflow.sharedViewState.{_VIEW}"  # as the UI stores what its Views menu lists
 _DESCRIPTION_TAG = "mlflow.note.content"
 _START, _END = "<!-- written by sentitree -->", "<!-- end -->"
 _LONGEST_DESCRIPTION = 4000  # a tag may have 5,000 characters
@@ -36,7 +42,10 @@ def results_route(client: MlflowClient, experiment_name: str | None = None) -> s
             return f"/#/experiments?{_CLASSIC_PAGES}"
         route = f"/#/experiments/{experiment.experiment_id}/runs?{_CLASSIC_PAGES}"
         runs = client.search_runs([experiment.experiment_id], _NO_TRIALS, max_results=_RECENT_RUNS)
-        view = _view({name for run in runs for name in run.data.metrics})
+        state = _view({name for run in runs for name in run.data.metrics})
+        view = json.dumps(
+            {"name": _VIEW, "createdAt": experiment.creation_time or 0, "state": state}
+        )
         if experiment.tags.get(_VIEW_TAG) != view:
             try:
                 client.set_experiment_tag(experiment.experiment_id, _VIEW_TAG, view)
@@ -77,7 +86,8 @@ def overview_address(run: Run) -> str:
 
 
 def _overview_route(run: Run) -> str:
-    return f"#/experiments/{run.info.experiment_id}/runs/{run.info.run_id}/artifacts/{OVERVIEW}"
+    page = f"#/experiments/{run.info.experiment_id}/runs/{run.info.run_id}/artifacts/{OVERVIEW}"
+    return f"{page}?{_CLASSIC_PAGES}"
 
 
 def description_tag(run: Run, markdown: str) -> dict[str, str]:
