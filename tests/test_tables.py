@@ -13,6 +13,7 @@ from runs import call
 from sentitree.errors import SentitreeError
 from sentitree.readers.columns import text_column
 from sentitree.readers.formats import open_table, tree_column
+from sentitree.readers.spans import read_spans
 from sentitree.readers.table import Layout
 
 REVIEWS = [
@@ -149,6 +150,7 @@ def test_two_lists_get_a_question_and_a_flag_answers_it(cli, refused):
             ["Nice app", "Good, but slow", "A\r\nB"],
         ),
         ("Q1\n" + "It is&nbsp;good &amp; cheap.\n" * 3, ["It is&nbsp;good &amp; cheap."] * 3),
+        ("sep=,\ntext\nDull\n", ["Dull"]),
         ("product,text\nThe big red kettle,\nA small blue lamp,\n", ["", ""]),
         ('id, text\n1, "Good, but slow"\n', ["Good, but slow"]),
         ("text,num_comments,Reply text\nDull,4,Thank you very much\n", ["Dull"]),
@@ -163,7 +165,7 @@ def test_two_lists_get_a_question_and_a_flag_answers_it(cli, refused):
             REVIEWS + REVIEWS[:1],
         ),
     ],
-    ids=["lone", "entities", "empty", "spaced", "others", "questions", "two headers"],
+    ids=["lone", "entities", "hint", "empty", "spaced", "others", "questions", "two headers"],
 )
 def test_a_csv_is_read_as_it_says(content, expected):
     assert texts("t.csv", content) == expected
@@ -209,6 +211,30 @@ def test_sheets_that_could_hold_the_texts_get_a_question():
     with pytest.raises(SentitreeError, match="the sheets 'Survey', 'Notes' with --sheet"):
         texts("t.xlsx")
     assert texts("t.xlsx", sheet="survey") == REVIEWS
+
+
+def test_a_few_lines_of_notes_do_not_rival_a_named_column():
+    with pd.ExcelWriter("t.xlsx") as book:
+        pd.Series(REVIEWS[:3]).to_excel(book, sheet_name="Read me", index=False, header=False)
+        pd.DataFrame({"text": REVIEWS}).to_excel(book, sheet_name="Data")
+    assert texts("t.xlsx") == REVIEWS
+
+
+def test_labels_are_not_scored_in_place_of_a_missing_text():
+    with pytest.raises(SentitreeError, match="cannot tell which column holds the text"):
+        texts("t.csv", "id,Answer,Verdict\n1,,positive\n2,,negative\n")
+
+
+def test_spans_count_the_characters_as_they_were_written():
+    def spans(start, end):
+        content = f'text,start,end,label\r\n"Fine.\r\nThe soup was cold",{start},{end},negative\r\n'
+        Path("s.csv").write_text(content, newline="")
+        tables = {"train": [open_table("s.csv", Layout())]}
+        return [t[a:b] for t, of in read_spans(tables, Layout())["train"].items() for a, b, _ in of]
+
+    assert spans(11, 15) == ["soup"]
+    with pytest.raises(SentitreeError, match="1 of 1 spans cut through a word, such as 'oup '"):
+        spans(12, 16)
 
 
 def test_a_merged_cell_counts_in_each_of_its_rows():

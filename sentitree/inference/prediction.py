@@ -76,7 +76,7 @@ class Prediction:
         assert self.probabilities is not None
         sides = side_matrix(self.labels)
         shares = self.probabilities if sides is None else self.probabilities @ sides
-        return verdicts(self.labels)[shares.argmax()], float(shares.max())
+        return verdicts(self.labels)[int(shares.argmax())], float(shares.max())
 
     def leaning(self) -> dict[str, Any]:
         """`polarity` and `score`, where the labels are about sentiment."""

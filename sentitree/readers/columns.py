@@ -78,7 +78,7 @@ def text_column(table: Table, layout: Layout) -> int:
         named += prose  # a `feedback` of 0 or 1 leaves a doubt
     words = [i for i, column in enumerate(values) if any(map(_LETTERS.search, column))]
     varied = [i for i in words if not holds_labels(values[i])]
-    return only(table, named or prose or varied or words or range(len(values)), "text", layout)
+    return only(table, named or prose or varied or range(len(values)), "text", layout)
 
 
 def label_column(table: Table, layout: Layout, text: int) -> int:
@@ -129,7 +129,10 @@ def part_with_text(parts: Mapping[str, Table], option: str, layout: Layout) -> s
     if (asked := getattr(layout, option)) is not None:
         found = [name for name in parts if key(name) == key(asked)]
     else:
-        found = [name for name, table in parts.items() if _may_hold_text(table, layout)] or [*parts]
+        named = [name for name, table in parts.items() if has_named_text(table, layout)]
+        longest = max((len(parts[name].sample) for name in named), default=1)
+        rivals = [n for n, table in parts.items() if n not in named and _is_rival(table, longest)]
+        found = [name for name in parts if name in named + rivals] or [*parts]
     if len(found) != 1:
         names, source = listed([*map(repr, found or parts)], 50), next(iter(parts.values())).source
         what = "sheets" if option == "sheet" else "lists"
@@ -139,6 +142,7 @@ def part_with_text(parts: Mapping[str, Table], option: str, layout: Layout) -> s
     return found[0]
 
 
-def _may_hold_text(table: Table, layout: Layout) -> bool:
-    is_long = len(table.sample) > 1 and any(map(_is_prose, _values(table)))
-    return is_long or has_named_text(table, layout)
+def _is_rival(table: Table, rows: int) -> bool:
+    """Whether it has prose, and is not just some notes beside a table of so many `rows`."""
+    least = rows if len(table.columns) == 1 else 1
+    return len(table.sample) > least and any(map(_is_prose, _values(table)))

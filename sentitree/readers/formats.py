@@ -96,7 +96,7 @@ def _text(path: str | Path, kind: str | None, layout: Layout, has_labels: bool) 
         return delimited_table(head, blocks, path, kind, layout)
     rows = plain_rows(chain([head], blocks))
     if kind == "labelled":
-        rows = (row._replace(cells=_label_and_text(*row.cells, path, row.line)) for row in rows)
+        rows = (row._replace(cells=_label_and_text(row.cells[0], path, row.line)) for row in rows)
         sample = [[*line.split(None, 1), ""][:2] for line in filled[:SAMPLE_ROWS]]
         return Table(path, kind, ["label", "text"], sample, rows)
     return Table(path, kind, ["text"], [[line] for line in filled[:1]], rows)

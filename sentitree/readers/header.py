@@ -11,6 +11,7 @@ from sentitree.readers.columns import LABEL_NAMES, holds_labels, is_named, named
 from sentitree.readers.table import Layout, Row, Table, counted
 
 _MOST_TITLE_ROWS = 10
+_NOTE = re.compile(r"# |sep=|```")
 _FIGURE = re.compile(r"\s*[-+]?\d[\d.,:/-]*(?:[ T]\d\d?:\d\d.*)?\s*")  # a number or a date
 
 
@@ -66,7 +67,7 @@ def _header(rows: Sequence[Row], source: object, layout: Layout) -> Row | None:
     width, top = median_high(map(_reach, rows)), rows[:_MOST_TITLE_ROWS]
     first = next((row for row in top if _reach(row) >= width), top[0])
     # Over a lone column, nothing but its place tells a name from a short text.
-    apart = {b.line for a, b in pairwise(top) if b.line > a.line + 1}
+    apart = {b.line for a, b in pairwise(top) if b.line > a.line + 1 or _NOTE.match(a.cells[0])}
     named = [
         row for row in top if row is first or _reach(row) > 1 or (width == 1 and row.line in apart)
     ]

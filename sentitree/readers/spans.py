@@ -19,6 +19,7 @@ _NAMES = {
     "end": ("end", "to"),
     "term": ("term", "aspect", "aspect_term", "span"),
 }
+_MOST_CUT = 0.2  # of the spans. Annotators slip too, but more means that all are miscounted
 _UNDECIDED = "conflict"  # SemEval's label for a thing that is both liked and disliked
 
 
@@ -57,8 +58,19 @@ def _rows(table: Table, layout: Layout) -> list[tuple[str, int, int, str]]:
             rows.append((text, *(_span(text, given) if label else (0, 0)), label))
         except ValueError as error:
             raise located(table.source, line, str(error)) from error
+    cut = [(text, a, b) for text, a, b, _ in rows if _cuts_a_word(text, a) or _cuts_a_word(text, b)]
+    if len(cut) > _MOST_CUT * len(rows):
+        text, start, end = cut[0]
+        raise SentitreeError(
+            f"{table.source}: {len(cut):,} of {len(rows):,} spans cut through a word, such as "
+            f"{text[start:end][:40]!r}; count characters from 0, with `end` one past the last"
+        )
     log.info("Read %s", table.account(len(rows), **at))
     return rows
+
+
+def _cuts_a_word(text: str, at: int) -> bool:
+    return bool(at and re.fullmatch("[a-zA-Z]{2}", text[at - 1 : at + 1]))
 
 
 def _span(text: str, given: Mapping[str, str]) -> tuple[int, int]:

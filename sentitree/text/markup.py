@@ -45,8 +45,10 @@ def unescaped(text: str) -> tuple[str, list[int]]:
 
 def replacements(text: str) -> list[tuple[int, int, str]]:
     """Each entity and tag, with what a reader sees in its place."""
-    entities = [(*found.span(), html.unescape(found[0])) for found in _ENTITY.finditer(text)]
-    return entities + [(*tag.span(), "\n" if tag["block"] else "") for tag in _TAG.finditer(text)]
+    entities = [(e.start(), e.end(), html.unescape(e[0])) for e in _ENTITY.finditer(text)]
+    return entities + [
+        (t.start(), t.end(), "\n" if t["block"] else "") for t in _TAG.finditer(text)
+    ]
 
 
 def readable(text: str) -> str:
