@@ -1,5 +1,6 @@
 """The real corpora. SENTITREE_DATA holds sst/, mr/, general/, samples/ and vectors/."""
 
+import gzip
 import re
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from runs import latest_run
 import sentitree
 from sentitree.data import MR, SST, Custom
 from sentitree.data.unlabelled import read_unlabelled
+from sentitree.readers.columns import text_column
+from sentitree.readers.formats import open_table
+from sentitree.readers.table import Layout
 from sentitree.text.vectors import read_vectors
 from sentitree.text.vocabulary import unescape
 from sentitree.trees import read_trees, write_tree
@@ -50,6 +54,17 @@ def test_other_peoples_trees(cli, data, name):
     path = data / "samples" / name
     trees = sum(line.startswith("(") for line in path.read_text("utf-8").splitlines())
     assert len(cli("predict", path).splitlines()) == len(read_trees(path)) == trees
+
+
+def test_the_general_sets_read_back_cell_for_cell(data):
+    paths = sorted((data / "general").glob("*.tsv.gz"))
+    assert paths
+    for path in paths:
+        lines = gzip.decompress(path.read_bytes()).decode().removesuffix("\n").split("\n")
+        table = open_table(path, Layout())
+        assert table.columns[text_column(table, Layout())] == "text"
+        found = [table.columns, *(row.cells for row in table.rows)]
+        assert found == [line.split("\t") for line in lines], path
 
 
 def test_mr_as_unlabelled_text_has_none_of_ssts_dev_or_test_sentences(data):
