@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sentitree.errors import SentitreeError
 from sentitree.inference.saved import named
-from sentitree.places import BEST, LAST, run_folder, store_folder, uses_local_store
+from sentitree.system.places import BEST, LAST, run_folder, store_folder, uses_local_store
 
 
 def locate(model: str | os.PathLike[str]) -> Path:

@@ -12,8 +12,8 @@ from forests import LABELS, random_forest
 from platformdirs import user_cache_path
 from runs import QUICK, SENTITREE, call
 
-from sentitree import caching
 from sentitree.engine.cpu.loading import cache_name, kernels
+from sentitree.system import caching
 from sentitree.tasks.teacher import Teacher
 from sentitree.text.encoders import encoder_vectors
 

@@ -9,9 +9,9 @@ from runs import latest_run
 
 import sentitree
 from sentitree.errors import SentitreeError
-from sentitree.files import replacing
 from sentitree.report.groups import grouped
 from sentitree.report.topics import read_topics
+from sentitree.system.files import replacing
 
 HOSTILE = "😍😍 </script><img src=x onerror=document.title=1> Wow! The screen is lovely <!--"
 LONG = "We waited " + "and waited " * 25 + "but the service never came."

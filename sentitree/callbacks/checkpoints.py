@@ -11,11 +11,11 @@ from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.callbacks import Checkpoint
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
-from sentitree import interrupts
 from sentitree.errors import SentitreeError
-from sentitree.files import replacing
 from sentitree.inference.saved import KEY, read_checkpoint
-from sentitree.places import BEST, LAST, run_folder, uses_local_store
+from sentitree.system import interrupts
+from sentitree.system.files import replacing
+from sentitree.system.places import BEST, LAST, run_folder, uses_local_store
 from sentitree.tasks.task import MONITOR, Task
 from sentitree.tracking.run import RunLogger
 

@@ -16,7 +16,7 @@ from sentitree.errors import SentitreeError
 from sentitree.experiments.configs import flatten
 from sentitree.inference.saved import BUNDLED, KEY, load_network, read_checkpoint, read_manifest
 from sentitree.locate import locate
-from sentitree.places import LAST
+from sentitree.system.places import LAST
 from sentitree.tasks import Task
 from sentitree.text.tokeniser import Tokeniser
 

@@ -9,9 +9,9 @@ from sentitree.errors import SentitreeError
 from sentitree.experiments.comparison import Comparison
 from sentitree.experiments.comparison_report import disagreement_page, records, tables
 from sentitree.experiments.configs import digest
-from sentitree.files import refuse_overwriting, replacing
-from sentitree.places import store_folder
 from sentitree.render.tables import FORMATS
+from sentitree.system.files import refuse_overwriting, replacing
+from sentitree.system.places import store_folder
 
 
 def main(command: str, arguments: list[str]) -> None:

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import NoReturn
 
-from sentitree import __version__, interrupts
+from sentitree import __version__
 from sentitree.cli import process
 from sentitree.errors import SentitreeError
+from sentitree.system import interrupts
 
 COMMANDS = {
     "fit": ("training", "train a model, test its best checkpoint and log the analyses"),

@@ -8,13 +8,13 @@ from pathlib import Path
 from sentitree.cli.main import Arguments
 from sentitree.cli.scoring import add_scoring_options, layout_of, predictor_of
 from sentitree.errors import SentitreeError
-from sentitree.files import refuse_overwriting
 from sentitree.inference.inputs import Block, Results, predict_table
 from sentitree.inference.outputs import FORMATS
 from sentitree.readers.decoding import STDIN
 from sentitree.readers.formats import open_table
 from sentitree.readers.splits import expanded
 from sentitree.render.palette import harmless
+from sentitree.system.files import refuse_overwriting
 
 
 def main(command: str, arguments: list[str]) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 
-from sentitree.privacy import MLFLOW_OFFLINE
+from sentitree.system.privacy import MLFLOW_OFFLINE
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _ENVIRONMENT = MLFLOW_OFFLINE | {

@@ -8,13 +8,13 @@ import orjson
 from sentitree.cli.main import Arguments
 from sentitree.cli.scoring import add_scoring_options, layout_of, predictor_of
 from sentitree.errors import SentitreeError
-from sentitree.files import refuse_overwriting, replacing
 from sentitree.readers.decoding import STDIN
 from sentitree.readers.formats import open_table
 from sentitree.render.palette import harmless
 from sentitree.report.findings import examine
 from sentitree.report.page import page
 from sentitree.report.topics import read_topics
+from sentitree.system.files import refuse_overwriting, replacing
 
 
 def main(command: str, arguments: list[str]) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from sentitree.experiments.headlines import SCORES, SPLITS
 from sentitree.experiments.training import Result
-from sentitree.places import printable_uri, uses_local_store
 from sentitree.render.palette import printable
+from sentitree.system.places import printable_uri, uses_local_store
 
 
 def print_summary(

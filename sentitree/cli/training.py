@@ -13,7 +13,6 @@ from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 
-from sentitree import interrupts
 from sentitree.callbacks import Analysis
 from sentitree.callbacks.trial import Trial
 from sentitree.cli.checkpoint import Stored
@@ -28,6 +27,7 @@ from sentitree.experiments.configs import flatten, nulls_as_configs
 from sentitree.experiments.shared_data import read_once
 from sentitree.experiments.workers import Judge, Order, Outcome
 from sentitree.models import TreeNetwork
+from sentitree.system import interrupts
 from sentitree.tasks import Task
 from sentitree.tracking.run import RunLogger
 

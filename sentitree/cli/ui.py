@@ -10,7 +10,7 @@ from http.client import HTTPConnection, HTTPException
 
 from sentitree.cli.main import Arguments
 from sentitree.errors import SentitreeError
-from sentitree.places import printable_uri, store_folder, tracking_uri
+from sentitree.system.places import printable_uri, store_folder, tracking_uri
 from sentitree.tracking.outbox import send_leftovers
 from sentitree.tracking.store import open_client, require_store
 from sentitree.tracking.view import WAY_BACK, results_route

@@ -8,10 +8,10 @@ from typing import Any
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
 from sentitree.errors import SentitreeError
-from sentitree.overrides import overridden
-from sentitree.privacy import quiet_hub
 from sentitree.readers.records import parquet_records, records_table
 from sentitree.readers.table import Table, listed
+from sentitree.system.overrides import overridden
+from sentitree.system.privacy import quiet_hub
 
 _SECONDS_FOR_AN_ANSWER, _SECONDS_WHILE_BUSY = 15, 120
 

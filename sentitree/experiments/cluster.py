@@ -15,7 +15,7 @@ from lightning.fabric.plugins.environments import LightningEnvironment, SLURMEnv
 from lightning.pytorch import Trainer
 
 from sentitree.errors import SentitreeError
-from sentitree.places import LAST, run_folder, store_folder
+from sentitree.system.places import LAST, run_folder, store_folder
 
 
 def trainer_options(

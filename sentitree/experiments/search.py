@@ -29,10 +29,10 @@ from sentitree.experiments.search_storage import (
     storage_errors,
 )
 from sentitree.experiments.workers import DismissedError, Main, Order, Worker, share_out
-from sentitree.files import refuse_overwriting, replacing
-from sentitree.places import run_folder, store_folder
 from sentitree.readers.decoding import read_text
 from sentitree.render.tables import as_text
+from sentitree.system.files import refuse_overwriting, replacing
+from sentitree.system.places import run_folder, store_folder
 from sentitree.tracking.run import RunLogger
 from sentitree.tracking.store import TRIAL_TAG
 from sentitree.tracking.sweeps import child_tags, mark_killed, parent_run

@@ -13,7 +13,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 
 from sentitree.errors import SentitreeError
 from sentitree.experiments.search_file import Search
-from sentitree.places import sqlite_uri, store_folder
+from sentitree.system.places import sqlite_uri, store_folder
 from sentitree.tracking.store import FORMAT_TAG
 
 FORMAT_VERSION = "1"

@@ -15,10 +15,10 @@ from sentitree.experiments.configs import chooses_devices
 from sentitree.experiments.sweep_file import Child, Plan
 from sentitree.experiments.sweep_report import report
 from sentitree.experiments.workers import Main, Order, Worker, share_out
-from sentitree.places import run_folder
 from sentitree.readers.decoding import read_text
 from sentitree.render.palette import printable
 from sentitree.render.tables import Format
+from sentitree.system.places import run_folder
 from sentitree.tracking.run import RunLogger
 from sentitree.tracking.sweeps import (
     ROWS_TAG,

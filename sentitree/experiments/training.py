@@ -21,7 +21,7 @@ from sentitree.errors import SentitreeError
 from sentitree.experiments import cluster, hardware
 from sentitree.experiments.headlines import headline_table
 from sentitree.inference.saved import KEY, read_checkpoint
-from sentitree.places import LAST, run_folder
+from sentitree.system.places import LAST, run_folder
 from sentitree.tasks import Task
 from sentitree.tracking.run import RunLogger
 

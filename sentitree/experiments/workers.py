@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sentitree.errors import SentitreeError
-from sentitree.overrides import overridden
+from sentitree.system.overrides import overridden
 
 type Judge = Callable[[int, float], bool]  # from a validation's number and score: whether to go on
 type Main = Callable[[Connection], None]

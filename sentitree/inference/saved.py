@@ -16,12 +16,12 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from sentitree.errors import SentitreeError
-from sentitree.files import replacing
 from sentitree.models.aspects import AspectNetwork
 from sentitree.models.description import describe, rebuild
 from sentitree.models.network import Network
 from sentitree.models.parser import SpanParser
-from sentitree.places import BEST, run_folder
+from sentitree.system.files import replacing
+from sentitree.system.places import BEST, run_folder
 from sentitree.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 3

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 from tqdm import tqdm
 
-from sentitree import caching
 from sentitree.analysis.scored import ScoredTree, batches_of, score_trees
 from sentitree.data.draws import Answers
 from sentitree.engine import has_bfloat16
@@ -20,6 +19,7 @@ from sentitree.errors import SentitreeError
 from sentitree.inference import saved
 from sentitree.labels import correspondence
 from sentitree.models import ContextualLeaves, TreeNetwork
+from sentitree.system import caching
 from sentitree.trees import Tree
 
 log = logging.getLogger(__name__)

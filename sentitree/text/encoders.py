@@ -13,9 +13,9 @@ from safetensors.torch import load, save
 from torch import Tensor
 from tqdm import tqdm
 
-from sentitree import caching
 from sentitree.errors import SentitreeError
-from sentitree.privacy import quiet_hub
+from sentitree.system import caching
+from sentitree.system.privacy import quiet_hub
 from sentitree.text.vectors import GLOVE_SCALE, WordVectors
 from sentitree.text.vocabulary import as_written
 

@@ -9,7 +9,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Run
 
 from sentitree.errors import SentitreeError
-from sentitree.places import BEST, printable_uri
+from sentitree.system.places import BEST, printable_uri
 from sentitree.tracking.store import find_run, our_runs, store_errors, while_busy
 from sentitree.tracking.sweeps import PARENT_TAG, ROW_TAG, SWEEP_TAG, rows_of
 

@@ -14,8 +14,8 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 
 from sentitree.errors import SentitreeError
-from sentitree.files import replacing
-from sentitree.places import run_folder, store_folder
+from sentitree.system.files import replacing
+from sentitree.system.places import run_folder, store_folder
 from sentitree.tracking.store import OutageError, find_run, store_errors
 
 log = logging.getLogger(__name__)

@@ -19,11 +19,11 @@ from mlflow.entities import Run
 
 from sentitree import __version__
 from sentitree.errors import SentitreeError
-from sentitree.places import run_folder, store_folder, uses_local_store
 from sentitree.render import overview
 from sentitree.render.page import Section, page
 from sentitree.render.sheets import csv_text
 from sentitree.render.tables import Table, as_cells, as_latex, as_markdown, markdown_text
+from sentitree.system.places import run_folder, store_folder, uses_local_store
 from sentitree.tracking.outbox import Outbox, send_leftovers
 from sentitree.tracking.store import (
     FORMAT_TAG,

@@ -15,10 +15,16 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_exponential
 
-from sentitree import interrupts
 from sentitree.errors import SentitreeError
-from sentitree.files import replacing
-from sentitree.places import printable_uri, sqlite_uri, store_folder, tracking_uri, uses_local_store
+from sentitree.system import interrupts
+from sentitree.system.files import replacing
+from sentitree.system.places import (
+    printable_uri,
+    sqlite_uri,
+    store_folder,
+    tracking_uri,
+    uses_local_store,
+)
 
 FORMAT_TAG, FORMAT_VERSION = "sentitree.format_version", "1"
 TRIAL_TAG = "sentitree.trial"  # on a search's children: started, complete, pruned or failed

@@ -8,7 +8,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Run
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from sentitree.places import tracking_uri
+from sentitree.system.places import tracking_uri
 from sentitree.tracking.run import RunLogger
 from sentitree.tracking.store import TRIAL_TAG, experiment_id, open_client, store_errors, while_busy
 

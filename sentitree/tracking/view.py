@@ -8,7 +8,7 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 
 from sentitree.errors import SentitreeError
-from sentitree.places import printable_uri, tracking_uri
+from sentitree.system.places import printable_uri, tracking_uri
 from sentitree.tracking.store import TRIAL_TAG, our_runs, store_errors
 
 OVERVIEW = "overview.html"

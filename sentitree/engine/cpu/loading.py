@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numba
 from numba.core import event
 
-from sentitree import caching
-from sentitree.overrides import overridden
+from sentitree.system import caching
+from sentitree.system.overrides import overridden
 
 log = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from sentitree.models.dropout import Dropout
 from sentitree.models.leaves.base import Leaves, Sentences
 from sentitree.models.leaves.lower_layers import LowerLayers, Window, layers_of
 from sentitree.models.leaves.tables import WordTable
-from sentitree.privacy import quiet_hub
+from sentitree.system.privacy import quiet_hub
 from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary, as_written
 from sentitree.trees import TreeBatch

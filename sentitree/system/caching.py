@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from sentitree.files import replacing
+from sentitree.system.files import replacing
 
 
 def _path(name: str, suffix: str = ".zip") -> Path:

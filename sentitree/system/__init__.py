@@ -1,0 +1,1 @@
+"""The process and the disk: safe writes, the cache, signals, settings, and where runs lie."""
