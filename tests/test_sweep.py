@@ -32,7 +32,7 @@ from sentitree.data import Synthetic
 from sentitree.experiments.configs import SHIPPED, chooses_devices
 from sentitree.experiments.hardware import worker_environments
 from sentitree.experiments.shared_data import read_once
-from sentitree.experiments.sweep_file import Plan
+from sentitree.experiments.sweep.plan import Plan
 from sentitree.experiments.workers import Order, share_out
 from sentitree.tracking.store import open_client
 

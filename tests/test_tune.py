@@ -12,9 +12,9 @@ from runs import SENTITREE, all_runs, artifacts, curve, latest_run, started, wai
 
 from sentitree.cli.main import main
 from sentitree.experiments.configs import SHIPPED, as_flags, flatten
-from sentitree.experiments.importance import importances
-from sentitree.experiments.search_file import Search
-from sentitree.experiments.search_storage import counted
+from sentitree.experiments.search.importance import importances
+from sentitree.experiments.search.space import Search
+from sentitree.experiments.search.storage import counted
 
 SEARCH = """
 config: demo
@@ -118,7 +118,7 @@ def test_a_killed_search_resumes(cli, monkeypatch):
         )
         os.kill(process.pid, signal.SIGKILL)
         process.communicate(timeout=60)  # its worker holds the pipe too, so that has ended as well
-    monkeypatch.setattr("sentitree.experiments.search_storage._SILENT_SECONDS", 4)
+    monkeypatch.setattr("sentitree.experiments.search.storage._SILENT_SECONDS", 4)
     cli(*flags)
     parent, *children = all_runs()
     statuses = [child.info.status for child in children]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sentitree.cli.main import Arguments
 from sentitree.errors import SentitreeError
-from sentitree.experiments.comparison import Comparison
-from sentitree.experiments.comparison_report import disagreement_page, records, tables
+from sentitree.experiments.comparison.report import disagreement_page, records, tables
+from sentitree.experiments.comparison.runs import Comparison
 from sentitree.experiments.configs import digest
 from sentitree.render.tables import FORMATS
 from sentitree.system.files import refuse_overwriting, replacing

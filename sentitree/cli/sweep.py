@@ -3,7 +3,7 @@
 from sentitree.cli.main import Arguments
 from sentitree.cli.worker import parse_with_jobs, work
 from sentitree.experiments.configs import SHIPPED, find_config
-from sentitree.experiments.sweep import sweep
+from sentitree.experiments.sweep.run import sweep
 from sentitree.render.tables import FORMATS
 
 

@@ -10,7 +10,7 @@ from lightning.pytorch.utilities import rank_zero_only
 from sentitree.cli.main import Arguments
 from sentitree.cli.worker import parse_with_jobs, work
 from sentitree.experiments.configs import SHIPPED, find_config
-from sentitree.experiments.search import tune
+from sentitree.experiments.search.run import tune
 
 # By these, Lightning would take the tasks of a cluster's job for the devices of one fit.
 _LAUNCHER_VARIABLES = ("RANK", "LOCAL_RANK", "WORLD_SIZE", "SLURM_PROCID", "SLURM_NTASKS")

@@ -19,9 +19,9 @@ from optuna.trial import TrialState
 from sentitree.errors import SentitreeError
 from sentitree.experiments import hardware
 from sentitree.experiments.configs import as_flags, digest, values_in
-from sentitree.experiments.search_file import Search
-from sentitree.experiments.search_report import ranked, report, trial_line
-from sentitree.experiments.search_storage import (
+from sentitree.experiments.search.report import ranked, report, trial_line
+from sentitree.experiments.search.space import Search
+from sentitree.experiments.search.storage import (
     counted,
     founding,
     load_study,

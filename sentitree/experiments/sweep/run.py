@@ -12,8 +12,8 @@ from mlflow.entities import Run
 from sentitree.errors import SentitreeError
 from sentitree.experiments import hardware
 from sentitree.experiments.configs import chooses_devices
-from sentitree.experiments.sweep_file import Child, Plan
-from sentitree.experiments.sweep_report import report
+from sentitree.experiments.sweep.plan import Child, Plan
+from sentitree.experiments.sweep.report import report
 from sentitree.experiments.workers import Main, Order, Worker, share_out
 from sentitree.readers.decoding import read_text
 from sentitree.render.palette import printable

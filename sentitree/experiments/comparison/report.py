@@ -7,7 +7,7 @@ import numpy as np
 
 from sentitree.analysis.scored import ScoredTree
 from sentitree.analysis.significance import Difference
-from sentitree.experiments.comparison import Comparison
+from sentitree.experiments.comparison.runs import Comparison
 from sentitree.experiments.headlines import cell
 from sentitree.render.page import Section, page
 from sentitree.render.tables import Table

@@ -10,7 +10,7 @@ from mlflow.entities import Run
 from sentitree.analysis.counts import LONGEST
 from sentitree.analysis.cuts import SIZE_NAMES, UNCUT
 from sentitree.experiments.headlines import cell, is_share, spread
-from sentitree.experiments.sweep_file import Plan
+from sentitree.experiments.sweep.plan import Plan
 from sentitree.render import figures
 from sentitree.render.tables import Table
 from sentitree.tracking.run import RunLogger, read_curve

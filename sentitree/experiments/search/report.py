@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from optuna.trial import FrozenTrial, TrialState
 
 from sentitree.experiments.headlines import cell, is_share
-from sentitree.experiments.importance import importances
-from sentitree.experiments.search_file import Search
+from sentitree.experiments.search.importance import importances
+from sentitree.experiments.search.space import Search
 from sentitree.render import figures
 from sentitree.render.palette import printable
 from sentitree.render.tables import Table

@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
 from sentitree.errors import SentitreeError
-from sentitree.experiments.search_file import Search
+from sentitree.experiments.search.space import Search
 from sentitree.system.places import sqlite_uri, store_folder
 from sentitree.tracking.store import FORMAT_TAG
 

@@ -1,0 +1,1 @@
+"""Whether runs really differ, and on which sentences."""
