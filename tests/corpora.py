@@ -10,8 +10,8 @@ import pyarrow
 import pyarrow.parquet
 
 from sentitree.data import mr, sst
-from sentitree.data.lessons import opinions
-from sentitree.data.synthetic import synthetic_sentences
+from sentitree.data.generated.lessons import opinions
+from sentitree.data.generated.synthetic import synthetic_sentences
 from sentitree.experiments.configs import SHIPPED
 from sentitree.labels import THREE_CLASSES
 from sentitree.trees import parse_trees

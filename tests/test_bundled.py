@@ -6,7 +6,7 @@ import general
 import pytest
 import yaml
 
-from sentitree.data.lessons import lessons
+from sentitree.data.generated.lessons import lessons
 from sentitree.inference.saved import BUNDLED
 
 SUITE = yaml.safe_load(Path(general.__file__).with_name("behaviour.yaml").read_bytes())

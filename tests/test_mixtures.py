@@ -20,7 +20,7 @@ import sentitree
 from sentitree.data import Custom, Mixture, Splits
 from sentitree.data.batches import Batches
 from sentitree.data.draws import Draws
-from sentitree.data.noise import mistyped
+from sentitree.data.generated.noise import mistyped
 from sentitree.data.splits import stand_ins
 from sentitree.engine.replay import Replays
 from sentitree.inference import saved

@@ -2,12 +2,12 @@
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.custom import Custom
-from sentitree.data.lessons import Lessons
+from sentitree.data.generated.lessons import Lessons
+from sentitree.data.generated.synthetic import Synthetic
 from sentitree.data.mixture import Mixture
 from sentitree.data.mr import MR
 from sentitree.data.spans import Spans
 from sentitree.data.splits import Splits
 from sentitree.data.sst import SST
-from sentitree.data.synthetic import Synthetic
 
 __all__ = ["MR", "SST", "Corpus", "Custom", "Lessons", "Mixture", "Spans", "Splits", "Synthetic"]

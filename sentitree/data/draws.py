@@ -7,7 +7,7 @@ from itertools import chain, compress
 import numpy as np
 from numpy.typing import NDArray
 
-from sentitree.data.noise import mistyped
+from sentitree.data.generated.noise import mistyped
 from sentitree.data.splits import Splits
 from sentitree.errors import SentitreeError
 from sentitree.labels import correspondence, polarities, whole_scale

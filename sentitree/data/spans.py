@@ -9,10 +9,10 @@ import numpy as np
 
 from sentitree.data.corpus import reshaped
 from sentitree.data.files import open_splits
-from sentitree.data.lessons import opinions
+from sentitree.data.generated.lessons import opinions
+from sentitree.data.generated.word_lists import choices
 from sentitree.data.own import OwnTables
 from sentitree.data.splits import NAMES, Splits, stand_ins
-from sentitree.data.word_lists import choices
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES, NO_ASPECT
 from sentitree.readers.spans import Span, Texts, read_spans

@@ -5,7 +5,7 @@ from functools import partial
 
 from sentitree.data.corpus import reshaped
 from sentitree.data.draws import Draws
-from sentitree.data.lessons import lessons
+from sentitree.data.generated.lessons import lessons
 from sentitree.data.splits import stand_ins
 from sentitree.models import TreeNetwork
 from sentitree.tasks.teacher import answers_of

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sentitree.data.word_lists import choices
+from sentitree.data.generated.word_lists import choices
 from sentitree.trees import Tree
 from sentitree.trees.pruning import pruned
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from sentitree.data.corpus import Corpus
+from sentitree.data.generated.word_lists import choices
 from sentitree.data.splits import Splits, stand_ins
-from sentitree.data.word_lists import choices
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.spans import Span
 
