@@ -24,7 +24,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The bundled model, from DATA to new_bundle/: the teacher, its pupil, and the aspects on top of that.
+# The bundled model, from DATA to new_bundle/: the teacher, its student, and the aspects on top of that.
 RUN_ID = awk '{ print > "/dev/stderr" } $$1 == "run" { print $$2; found = 1 } END { exit !found }'
 bundle: install
 	set -e; \

@@ -20,7 +20,7 @@ from raw_text import detokenise
 from sklearn.metrics import f1_score
 
 import sentitree
-from sentitree.inference.prediction import side_matrix
+from sentitree.inference.prediction import polarity_matrix
 from sentitree.labels import THREE_CLASSES, polarities
 from sentitree.trees import read_trees
 
@@ -101,7 +101,7 @@ def calibration_error(model, sets):
     of all sets that have three classes."""
     loaded, sure, right = sentitree.load(model), [], []
     for texts, gold in (each for each in sets.values() if 0 in each[1]):
-        sides = np.array([p.probabilities for p in loaded.predictions(texts)]) @ side_matrix(
+        sides = np.array([p.probabilities for p in loaded.predictions(texts)]) @ polarity_matrix(
             loaded.labels
         )
         sure += [*sides.max(1)]

@@ -12,9 +12,9 @@ from forests import LABELS, random_forest
 from platformdirs import user_cache_path
 from runs import QUICK, SENTITREE, call
 
+from sentitree.data.teacher import Teacher
 from sentitree.engine.cpu.loading import cache_name, kernels
 from sentitree.system import caching
-from sentitree.tasks.teacher import Teacher
 from sentitree.text.encoders import encoder_vectors
 
 
@@ -71,11 +71,11 @@ def test_damaged_kernels_are_compiled_again(store):
 def test_a_teachers_damaged_answers_are_asked_for_again(monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
     trees, teacher = random_forest([3, 5]), Teacher("bundled", torch.device("cpu"))
-    first = np.concatenate(teacher.answers(trees, LABELS))
+    first = np.concatenate(teacher.soft_targets(trees, LABELS))
     truncate_all("cache")
-    assert (np.concatenate(teacher.answers(trees, LABELS)) == first).all()
-    monkeypatch.setattr("sentitree.tasks.teacher.answers_of", None)  # they are stored again
-    assert (np.concatenate(teacher.answers(trees, LABELS)) == first).all()
+    assert (np.concatenate(teacher.soft_targets(trees, LABELS)) == first).all()
+    monkeypatch.setattr("sentitree.data.teacher.soft_targets_of", None)  # they are stored again
+    assert (np.concatenate(teacher.soft_targets(trees, LABELS)) == first).all()
 
 
 def test_word_vectors_come_out_the_same_with_a_damaged_cache_or_none(encoder, monkeypatch):

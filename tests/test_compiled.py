@@ -187,8 +187,8 @@ def test_dropout_drops_its_share_and_its_gradient_has_the_same_mask():
     network.engine.is_eager, batch = False, network.collate(trees)
     network.cell.layer.weight.data.zero_(), network.cell.layer.bias.data.fill_(1)
 
-    def kept(network, states, facts):
-        return states.sum(1, keepdim=True) * facts[:, 3:] / 4
+    def kept(network, states, targets):
+        return states.sum(1, keepdim=True) * targets[:, 3:] / 4
 
     first, second = (
         network.engine.loss(network, network.leaves(batch), batch, kept)[0] for _ in "ab"

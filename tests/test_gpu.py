@@ -12,6 +12,7 @@ from runs import all_runs, curve, folder_of, latest_run, weights
 from test_engine import CASES
 
 import sentitree
+from sentitree.data import teacher
 from sentitree.engine import replay
 from sentitree.engine.dropout import dropout
 from sentitree.models import (
@@ -23,7 +24,7 @@ from sentitree.models import (
     TreeNetwork,
     WordTable,
 )
-from sentitree.tasks import Autoencoder, TreeClassifier, teacher
+from sentitree.tasks import Autoencoder, TreeClassifier
 from sentitree.trees import parse_trees
 
 pytestmark = pytest.mark.gpu
@@ -115,8 +116,8 @@ def test_a_replays_dropout_drops_its_share_and_its_gradient_has_the_same_mask():
         def forward(self, children):
             return dropout(self.bias.expand(len(children), -1), 0.3)
 
-    def kept(network, states, facts):
-        return states.mean(1, keepdim=True) * facts[:, 3:]
+    def kept(network, states, targets):
+        return states.mean(1, keepdim=True) * targets[:, 3:]
 
     trees = random_forest([2] * 1000)
     network = built(TreeNetwork(Dropping(8), WordTable()), trees).cuda()
@@ -227,11 +228,11 @@ def test_every_kind_of_model_fits(cli, encoder, config, precision):
 def test_a_model_of_sentences_tests_and_teaches_on_longer_texts(cli, monkeypatch):
     devices = []
 
-    def noting(network, trees, answers_of=teacher.answers_of):
+    def noting(network, trees, soft_targets_of=teacher.soft_targets_of):
         devices.append(network.device.type)
-        return answers_of(network, trees)
+        return soft_targets_of(network, trees)
 
-    monkeypatch.setattr(teacher, "answers_of", noting)
+    monkeypatch.setattr(teacher, "soft_targets_of", noting)
     cli("fit", *DEMO, CPU)
     model, data = (
         latest_run().info.run_id,

@@ -19,17 +19,16 @@ from runs import curve, folder_of, latest_run
 import sentitree
 from sentitree.data import Custom, Mixture, Splits
 from sentitree.data.batches import Batches
-from sentitree.data.draws import Draws
+from sentitree.data.dataset import WeightedDataset
 from sentitree.data.generated.noise import mistyped
-from sentitree.data.splits import stand_ins
-from sentitree.engine.replay import Replays
+from sentitree.data.splits import placeholder_trees
+from sentitree.data.teacher import Teacher
 from sentitree.inference import saved
 from sentitree.labels import THREE_CLASSES, TWO_CLASSES
 from sentitree.models import PieceBag, RNNCell, TreeLSTMCell, TreeNetwork
 from sentitree.tasks import TreeClassifier
 from sentitree.tasks.classifier import node_losses
 from sentitree.tasks.evaluation import TEMPERATURES, Evaluation
-from sentitree.tasks.teacher import Teacher
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import parse_trees
@@ -41,38 +40,39 @@ def own_answers(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
-@pytest.mark.parametrize("path", ["eager", "compiled", "replayed"])
-def test_sides_and_a_teachers_answers_against_the_formula(path):
+@pytest.mark.parametrize(
+    "path", ["eager", "compiled", pytest.param("replayed", marks=pytest.mark.gpu)]
+)
+def test_coarse_labels_and_soft_targets_against_the_formula(path):
     draw = np.random.default_rng(0)
     trees = [t.relabelled(draw.integers(-3, 5, len(t.nodes))) for t in random_forest([1, 6, 9, 3])]
     network = built(TreeClassifier(RNNCell(7)).network, trees).float()
+    network.to("cuda" if path == "replayed" else "cpu")
     answers = draw.dirichlet(np.ones(5), sum(len(t.nodes) for t in trees)).astype(np.float32)
-    batch, settings = replace(network.collate(trees), answers=answers), (3.0, True, 0.5)
+    batch, settings = (
+        replace(network.collate(trees), soft_targets=answers),
+        (3.0, (-1, -1, 0, 1, 1), 0.5),
+    )
 
     log_p = network(batch).logits.log_softmax(1)[batch.positions]
     classes = {-1: range(5), -2: [0, 1], -3: [3, 4]}
     losses = [
-        -row[list(classes.get(label, [label]))].logsumexp(0) - 0.5 * row @ torch.tensor(answer)
+        -row[list(classes.get(label, [label]))].logsumexp(0) - 0.5 * row @ row.new_tensor(answer)
         for row, label, answer in zip(log_p, batch.table[:, -1].tolist(), answers, strict=True)
     ]
     expected = (sum(losses) + 2 * sum(losses[root] for root in batch.root_rows)) / len(trees)
     weights = [network.cell.matrix, network.classifier.weight]
-    if path == "replayed":
-        replays = Replays(network, network.recursion(node_losses, *settings), weights)
-        totals, (_, *gradients) = replays.totals(*network.leaves(batch), batch, 1)
-        loss = totals[0] / len(trees)
-    else:
-        network.engine.is_eager = path == "eager"
-        loss, _ = network.engine.loss(network, network.leaves(batch), batch, node_losses, *settings)
-        gradients = torch.autograd.grad(loss, weights)
-        assert network.engine.path == path
+    network.engine.begin("was asked" * (path == "eager"))
+    loss, _ = network.engine.loss(network, network.leaves(batch), batch, node_losses, *settings)
+    gradients = torch.autograd.grad(loss, weights)
+    assert network.engine.path.partition(",")[0] == path
     wanted = expected, *torch.autograd.grad(expected, weights)
     torch.testing.assert_close((loss, *gradients), wanted, rtol=1e-4, atol=1e-4)
 
 
 def test_a_coarser_label_becomes_its_side_and_balance_evens_the_draws():
-    trees = stand_ins([[[f"w{i}"]] for i in range(100)], [0] * 10 + [1] * 20 + [2] * 70)
-    draws = Draws.of(Splits(trees, [], [], THREE_CLASSES), LABELS, 1)
+    trees = placeholder_trees([[[f"w{i}"]] for i in range(100)], [0] * 10 + [1] * 20 + [2] * 70)
+    draws = WeightedDataset.of(Splits(trees, [], [], THREE_CLASSES), LABELS, 1)
     batches = Batches(draws, Vocabulary([], []), 7, seed=3)
     drawn = []
     for epoch in range(6):
@@ -130,7 +130,7 @@ def test_a_bag_of_pieces_ignores_case_and_stretching_and_survives_eight_bits(enc
 def test_the_best_temperature_undoes_overconfidence():
     logits = torch.randn(4000, 5, generator=torch.Generator().manual_seed(0))
     gold = torch.multinomial(logits.softmax(1), 1)[:, 0]
-    trees = stand_ins([[["w"]]] * 4000, ((gold > 1).long() + (gold > 2)).tolist())
+    trees = placeholder_trees([[["w"]]] * 4000, ((gold > 1).long() + (gold > 2)).tolist())
     evaluation = Evaluation(LABELS, THREE_CLASSES, torch.device("cpu"), list)
     evaluation.update(next(iter(Batches(trees, Vocabulary([], []), 4000))), 2 * logits)
     assert TEMPERATURES[evaluation.root_losses().argmin()] == pytest.approx(2, rel=0.1)
@@ -179,19 +179,19 @@ def test_a_mixture_scores_each_corpus_and_resumes(cli, refused):
     assert "tres is not among" in refused("fit", *flags, "--data.weights.tres=2")
 
 
-def test_a_pupil_learns_phrases_from_its_teacher_which_is_asked_once(cli, refused, monkeypatch):
+def test_a_student_learns_phrases_from_its_teacher_which_is_asked_once(cli, refused, monkeypatch):
     Path("more.txt").write_text("".join(f"{text}\n" for text, _ in labelled(400)[200:]))
     flags = ["--config=sst_rnn", "--data=Custom", f"--data.path={reviews()}"]
     flags += ["--data.unlabelled=more.txt", "--model.teacher=bundled", "--trainer.max_epochs=6"]
     cli("fit", *flags, "--analyses=[]")
-    pupil, teacher = sentitree.load(latest_run().info.run_id), sentitree.load()
+    student, teacher = sentitree.load(latest_run().info.run_id), sentitree.load()
     words = Counter(word for text, _ in labelled() for word in text.split())
     polar = [r for r in teacher.predict(list(words)) if abs(r["score"]) > 0.8]
-    agreed = [pupil.predict(r["text"])["polarity"] == r["polarity"] for r in polar]
+    agreed = [student.predict(r["text"])["polarity"] == r["polarity"] for r in polar]
     assert len(agreed) > 8
     assert np.mean(agreed) > 0.9
 
-    monkeypatch.setattr("sentitree.tasks.teacher.answers_of", None)
+    monkeypatch.setattr("sentitree.data.teacher.soft_targets_of", None)
     cli("fit", *flags, "--analyses=[]", "--trainer.max_epochs=1")
     other = f"--data.path={reviews('topics.csv', ('cats', 'dogs'))}"
     assert "pass --model.teacher RUN_ID" in refused("fit", *flags, "--model.teacher=nobody")
@@ -200,7 +200,7 @@ def test_a_pupil_learns_phrases_from_its_teacher_which_is_asked_once(cli, refuse
 
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.integers(1, 3))
 def test_long_trees_make_short_evaluation_batches(lengths, devices):
-    trees = stand_ins([[[f"w{i}"] * n] for i, n in enumerate(lengths)], [0] * len(lengths))
+    trees = placeholder_trees([[[f"w{i}"] * n] for i, n in enumerate(lengths)], [0] * len(lengths))
     shares = [
         Batches(trees, Vocabulary([], []), 8, None, None, rank, devices, most_words=40)
         for rank in range(devices)
@@ -234,7 +234,9 @@ def test_a_teachers_answers_are_its_predictions():
     predicted = sentitree.load().predict_trees(trees)
     for _ in ("computed", "cached"):
         for answers, result in zip(
-            Teacher("bundled", torch.device("cpu")).answers(trees, LABELS), predicted, strict=True
+            Teacher("bundled", torch.device("cpu")).soft_targets(trees, LABELS),
+            predicted,
+            strict=True,
         ):
             expected = [[*p["probabilities"].values()] for p in result["sentences"][0]["phrases"]]
             assert answers == pytest.approx(np.array(expected), abs=1e-3)

@@ -33,7 +33,7 @@ from sentitree.experiments.configs import SHIPPED, chooses_devices
 from sentitree.experiments.hardware import worker_environments
 from sentitree.experiments.shared_data import read_once
 from sentitree.experiments.sweep.plan import Plan
-from sentitree.experiments.workers import Order, share_out
+from sentitree.experiments.workers import Job, share_out
 from sentitree.tracking.store import open_client
 
 SWEEP = """
@@ -220,7 +220,7 @@ def test_workers_get_a_gpu_each(monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
     outcomes = []
     share_out(
-        lambda worker: outcomes.append(worker.fit(Order([], Path("log"), {}))),
+        lambda worker: outcomes.append(worker.fit(Job([], Path("log"), {}))),
         importlib.import_module("probe").main,
         worker_environments(None, 20),
     )

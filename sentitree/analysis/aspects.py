@@ -54,7 +54,7 @@ MEASURES = {
     "aspect_precision": ("found right", "found"),
     "aspect_recall": ("overlapped", "gold"),
     "polarity_acc": ("polarity right", "gold"),
-    "binary_polarity_acc": ("side right", "polar"),
+    "binary_polarity_acc": ("leans right", "polar"),
 }
 
 
@@ -68,9 +68,9 @@ def aspect_counts(scored: Iterable[ScoredTree]) -> Counter[str]:
             is_found[start:end] = True
             counts.update({"found": 1, "found right": int(gold[start:end].any())})
         for start, end in runs(gold.tolist()):
-            felt, side = feeling(item, (start, end)), int(gold[start]) - 1
+            felt, polarity = feeling(item, (start, end)), int(gold[start]) - 1
             counts.update({"gold": 1, "overlapped": int(is_found[start:end].any())})
-            counts["polarity right"] += int(felt.argmax() == side)
-            if side != 1:
-                counts.update({"polar": 1, "side right": int(felt[side] > felt[2 - side])})
+            counts["polarity right"] += int(felt.argmax() == polarity)
+            if polarity != 1:
+                counts.update({"polar": 1, "leans right": int(felt[polarity] > felt[2 - polarity])})
     return counts

@@ -20,7 +20,7 @@ class Tally(NamedTuple):
     Attributes:
         phrases: `[length, gold, predicted]`, for all nodes.
         sentences: The same for the roots.
-        binary: `[2, 2]`, roots that are not neutral, with each side's probabilities summed.
+        binary: `[2, 2]`, roots that are not neutral, with each polarity's probabilities summed.
     """
 
     labels: tuple[str, ...]
@@ -90,8 +90,8 @@ class NodeCounts(Metric):
     nodes: Tensor
     binary: Tensor
     folding: Tensor | None
-    sides: Tensor | None
-    gold_sides: Tensor
+    polarities: Tensor | None
+    gold_polarities: Tensor
 
     def __init__(self, predicted: Sequence[str], gold: Sequence[str]) -> None:
         super().__init__()
@@ -104,10 +104,12 @@ class NodeCounts(Metric):
         folding = None if same else torch.tensor(correspondence(predicted, gold)).float()
         self.register_buffer("folding", folding, persistent=False)
         signs, gold_signs = polarities(predicted), polarities(gold)
-        sides = torch.tensor([[sign < 0, sign > 0] for sign in signs or ()]).float()
-        self.register_buffer("sides", sides if signs and gold_signs else None, persistent=False)
+        by_polarity = torch.tensor([[sign < 0, sign > 0] for sign in signs or ()]).float()
+        self.register_buffer(
+            "polarities", polarities if signs and gold_signs else None, persistent=False
+        )
         rows = [{-1: 0, 1: 1, 0: 2}[sign] for sign in (*(gold_signs or ()), 0)]
-        self.register_buffer("gold_sides", torch.tensor(rows), persistent=False)
+        self.register_buffer("gold_polarities", torch.tensor(rows), persistent=False)
 
     def update(self, batch: TreeBatch, logits: Tensor) -> None:
         if not batch.weight:
@@ -115,9 +117,9 @@ class NodeCounts(Metric):
         probabilities = logits.T.softmax(0, dtype=torch.float32)
         with torch.autocast(logits.device.type, enabled=False):
             folded = probabilities if self.folding is None else self.folding.T @ probabilities
-            if self.sides is not None:
-                side = (self.sides.T @ probabilities[:, batch.roots]).argmax(0)
-                _count(self.binary, self.gold_sides[batch.labels[batch.roots]] * 2 + side)
+            if self.polarities is not None:
+                polarity = (self.polarities.T @ probabilities[:, batch.roots]).argmax(0)
+                _count(self.binary, self.gold_polarities[batch.labels[batch.roots]] * 2 + polarity)
         _, rows, classes, _ = self.nodes.shape
         length = batch.lengths.clamp(max=LONGEST)
         length[batch.roots] += rows

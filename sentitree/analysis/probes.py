@@ -44,7 +44,7 @@ def attachments(tree: Tree, matches: Callable[[str], bool]) -> Iterator[Attachme
 
 
 def reversals(scored: ScoredTree, signs: Sequence[int]) -> list[bool]:
-    """For each reverser, whether its sibling and its parent are predicted on opposite sides."""
+    """For each reverser, whether its sibling and its parent get opposite polarities."""
     return [
         signs[scored.probabilities[sibling].argmax()] * signs[scored.probabilities[parent].argmax()]
         < 0
@@ -61,14 +61,14 @@ def periods_joining_words(trees: Iterable[Tree]) -> Rate:
     )
 
 
-def negation(scored: Iterable[ScoredTree], signs: Sequence[int], side: int) -> Rate:
-    """Where a reverser joins a phrase of gold polarity `side`: is the result's polarity right?"""
+def negation(scored: Iterable[ScoredTree], signs: Sequence[int], polarity: int) -> Rate:
+    """Where a reverser joins a phrase of this gold polarity: is the result's polarity right?"""
     return Rate.of(
         signs[probabilities[parent].argmax()] == signs[tree.labels[parent]]
         for tree, probabilities in scored
         for _, sibling, parent in attachments(tree, is_reverser)
         if min(tree.labels[sibling], tree.labels[parent]) != NO_LABEL
-        and signs[tree.labels[sibling]] == side
+        and signs[tree.labels[sibling]] == polarity
     )
 
 

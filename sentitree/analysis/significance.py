@@ -70,8 +70,8 @@ def measures(predictions: Predictions) -> dict[str, Measure]:
         found["node_acc"] = accuracy([(s.guesses == s.tree.labels).sum() for s in scored], nodes)
     signs = np.array([*(polarities(predictions.labels) or [0] * roots.shape[1]), 0])
     if signs[gold].any():
-        side = np.where(roots @ (signs[:-1] > 0) > roots @ (signs[:-1] < 0), 1, -1)
-        found["binary_root_acc"] = accuracy(side == signs[gold], signs[gold] != 0)
+        guessed = np.where(roots @ (signs[:-1] > 0) > roots @ (signs[:-1] < 0), 1, -1)
+        found["binary_root_acc"] = accuracy(guessed == signs[gold], signs[gold] != 0)
     if known.any():
         is_gold, is_guess = (np.eye(roots.shape[1])[x] * known[:, None] for x in (gold, guess))
         found["macro_f1"] = Measure(np.hstack([is_gold * is_guess, is_gold + is_guess]), _macro_f1)

@@ -18,7 +18,7 @@ class Phrases(Analysis):
 
     Args:
         longest: The largest n for the n-grams.
-        count: How many are listed for each n and side.
+        count: How many are listed for each n and polarity.
         drawn: How many trees are drawn: the first short test sentences with a reverser.
     """
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sentitree.cli.request import Request, absolute
-from sentitree.cli.vetting import vetted
+from sentitree.cli.vetting import sanitised
 from sentitree.data import Corpus, Mixture, mr
 from sentitree.data.corpus import SPLIT_OF_STAGE
 from sentitree.data.own import OwnTables
@@ -62,7 +62,7 @@ class Stored:
         """As JSON, for the user's own configs and flags to go on top of."""
         config = self._config()
         if command == "fit":
-            return json.dumps(vetted(config, request.said))
+            return json.dumps(sanitised(config, request.said))
         # The devices that trained the model need not be here, and this is a run of its own.
         precision = (config.get("trainer") or {}).get("precision")
         config = {k: v for k, v in config.items() if k in ("model", "data", "analyses", "name")}
@@ -70,7 +70,7 @@ class Stored:
         config["name"] = f"{command} of {config.get('name') or self.path.name}"
         data = _data_for(config.get("data"), request.data_path)
         config["data"] = data | {"init_args": data.get("init_args", {}) | {"unlabelled": None}}
-        return json.dumps(vetted(config, request.said))
+        return json.dumps(sanitised(config, request.said))
 
     def refuse_overrides(self, command: str, config: dict[str, Any]) -> None:
         """Lightning would silently prefer the checkpoint's value to the user's."""

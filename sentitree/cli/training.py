@@ -22,10 +22,10 @@ from sentitree.cli.summary import print_summary
 from sentitree.data import Corpus
 from sentitree.errors import SentitreeError
 from sentitree.experiments import hardware, training
-from sentitree.experiments.cluster import Job
+from sentitree.experiments.cluster import Requeueing
 from sentitree.experiments.configs import flatten, nulls_as_configs
 from sentitree.experiments.shared_data import read_once
-from sentitree.experiments.workers import Judge, Order, Outcome
+from sentitree.experiments.workers import Job, Outcome, PruningCallback
 from sentitree.models import TreeNetwork
 from sentitree.system import interrupts
 from sentitree.tasks import Task
@@ -78,9 +78,9 @@ class TrainingCLI(LightningCLI):
     datamodule: Corpus
 
     def __init__(
-        self, command: str, request: Request, stored: Stored | None, order: Order | None
+        self, command: str, request: Request, stored: Stored | None, job: Job | None
     ) -> None:
-        self._command, self._request, self._stored, self._order = command, request, stored, order
+        self._command, self._request, self._stored, self._order = command, request, stored, job
         configs = [*([stored.base_config(command, request)] if stored else []), *request.configs]
         super().__init__(
             Task,
@@ -143,12 +143,12 @@ class TrainingCLI(LightningCLI):
     def instantiate_trainer(self, **_: Any) -> Trainer:
         """The data comes first, since the choice of device depends on the network's size."""
         task, corpus, settings, stored = self.model, self.datamodule, self.settings, self._stored
-        order, given = self._order, dict(vars(self.config_init.trainer))
+        job, given = self._order, dict(vars(self.config_init.trainer))
         if stored is not None:
             stored.restore(task, corpus, self._command)
-        elif order is not None:
+        elif job is not None:
             read_once(corpus, settings["data"])
-        if order is not None and order.trial_metric:
+        if job is not None and job.trial_metric:
             given |= _TRIAL_TRAINER
             for member in corpus.members.values():
                 member.source = replace(member.source, test=[])
@@ -160,8 +160,8 @@ class TrainingCLI(LightningCLI):
         run_id, tags = source if resuming else None, settings["tags"]
         if stored and source and not resuming:
             tags = tags | {"source_run": source, "source_file": stored.path.name}
-        if order is not None:
-            run_id, tags = order.run_id or run_id, tags | order.tags
+        if job is not None:
+            run_id, tags = job.run_id or run_id, tags | job.tags
         self.run = RunLogger(settings["name"], settings["experiment"], run_id, tags)
         options = training.options_for(task, corpus, self.run, given)
         options["callbacks"].append(_Signals())
@@ -174,26 +174,33 @@ def main(command: str, arguments: list[str]) -> None:
     _execute(command, arguments)
 
 
-def fit_to_order(order: Order, judge: Judge) -> Outcome:
+def fit_job(job: Job, goes_on: PruningCallback) -> Outcome:
     """One fit of a worker's many."""
-    sys.argv[1:] = ["fit", *order.flags]  # Lightning starts a fit's other devices from these
-    trial = Trial(order.trial_metric, judge) if order.trial_metric else None
+    sys.argv[1:] = ["fit", *job.flags]  # Lightning starts a fit's other devices from these
+    trial = Trial(job.trial_metric, goes_on) if job.trial_metric else None
     torch.use_deterministic_algorithms(False)  # a trainer turns it on for the whole process
-    cli, result = _execute("fit", order.flags, order, trial)
+    cli, result = _execute("fit", job.flags, job, trial)
     had_peers = cli.trainer.strategy.launcher is not None
     return Outcome(result.metrics, cli.settings, cli.datamodule.fingerprint, is_last=had_peers)
 
 
 def _execute(
-    command: str, arguments: list[str], order: Order | None = None, trial: Trial | None = None
+    command: str, arguments: list[str], job: Job | None = None, trial: Trial | None = None
 ) -> tuple[TrainingCLI, training.Result]:
     _quieten_lightning()
-    started, request, job, stored = time.perf_counter(), Request(arguments), Job(arguments), None
+    started, request, requeueing, stored = (
+        time.perf_counter(),
+        Request(arguments),
+        Requeueing(arguments),
+        None,
+    )
     if not arguments and command == "fit":
         raise SentitreeError("name a config, as in: sentitree fit --config demo")
     if {"-h", "--help"}.isdisjoint(arguments):
-        stored = Stored.find(command, (command == "fit" and job.checkpoint()) or request.checkpoint)
-    cli = TrainingCLI(command, request, stored, order)
+        stored = Stored.find(
+            command, (command == "fit" and requeueing.checkpoint()) or request.checkpoint
+        )
+    cli = TrainingCLI(command, request, stored, job)
     trainer, task, corpus, settings = cli.trainer, cli.model, cli.datamodule, cli.settings
     hardware.use_threads(settings["threads"], task.network, corpus.batch_size, trainer.num_devices)
     torch.set_flush_denormal(True)
@@ -203,7 +210,7 @@ def _execute(
         cli.run.log_hyperparams(flatten(shown))
         cli.run.log_text("config.yaml", yaml.safe_dump(settings, sort_keys=False))
         cli.run.log_tags(settings["tags"])
-        job.note(cli.run.run_id)
+        requeueing.note(cli.run.run_id)
 
     analyses = cli.config_init.analyses
     experiment = training.Experiment(trainer, task, corpus, cli.run, analyses, describe)

@@ -28,7 +28,7 @@ _HARMLESS_CALLBACKS |= {"Timer", "ModelSummary", "RichModelSummary", "DeviceStat
 _UNSAFE_SETTINGS = ("logger", "profiler", "plugins", "default_root_dir")
 
 
-def vetted(config: dict[str, Any], said: Container[str]) -> dict[str, Any]:
+def sanitised(config: dict[str, Any], said: Container[str]) -> dict[str, Any]:
     """`said` has the classes that the user has named, and `MODULE.*` for each trusted module."""
     trainer, dropped = {}, []
     for name, value in (config.get("trainer") or {}).items():

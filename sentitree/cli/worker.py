@@ -17,7 +17,7 @@ def work(pipe: Connection) -> None:
         training = load("training")
         from sentitree.experiments.workers import serve
 
-        serve(pipe, training.fit_to_order)
+        serve(pipe, training.fit_job)
 
 
 def parse_with_jobs(

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from sentitree.data.draws import Draws
+from sentitree.data.dataset import WeightedDataset
 from sentitree.text.vocabulary import Vocabulary
 from sentitree.trees import Tree, TreeBatch
 from sentitree.trees.tree import blocks, positions_within
@@ -34,7 +34,7 @@ class Batches:
 
     def __init__(
         self,
-        trees: Sequence[Tree] | Draws,
+        trees: Sequence[Tree] | WeightedDataset,
         vocabulary: Vocabulary,
         batch_size: int,
         seed: int | None = None,
@@ -43,10 +43,10 @@ class Batches:
         world_size: int = 1,
         most_words: int | None = None,
     ) -> None:
-        draws = trees if isinstance(trees, Draws) else Draws.once(trees)
-        trees, self._rates = draws.trees, draws.rates
-        self._answers = np.concatenate(draws.answers) if draws.answers else None
-        self.epoch_size = max(round(draws.rates.sum()), min(len(trees), 1))
+        dataset = trees if isinstance(trees, WeightedDataset) else WeightedDataset.once(trees)
+        trees, self._rates = dataset.trees, dataset.rates
+        self._soft_targets = np.concatenate(dataset.soft_targets) if dataset.soft_targets else None
+        self.epoch_size = max(round(dataset.rates.sum()), min(len(trees), 1))
         self.trees, self.batch_size, self.seed = trees, batch_size, seed
         self.rank, self.world_size, self.most_words = rank, world_size, most_words
         self.epoch = 0
@@ -90,7 +90,11 @@ class Batches:
         words = self._words.take(positions_within(lengths, firsts))
         nodes = positions_within(2 * lengths - 1, 2 * firsts - indices)
         table = self._table.take(nodes, 0)
-        answers = None if self._answers is None else self._answers.take(nodes, 0).astype(np.float32)
+        soft_targets = (
+            None
+            if self._soft_targets is None
+            else self._soft_targets.take(nodes, 0).astype(np.float32)
+        )
         chosen, ends = indices.tolist(), [0, *lengths.cumsum().tolist()]
         sentences = [self._sentences[index] for index in chosen]
         parts = self._parts
@@ -104,7 +108,7 @@ class Batches:
                 lengths[a:b],
                 self.world_size / len(whole) if len(share) else 0.0,
                 {i: parts[n] for i, n in enumerate(chosen[a:b]) if n in parts} if parts else {},
-                None if answers is None else answers[rows],
+                None if soft_targets is None else soft_targets[rows],
             )
 
     def _global_batches(self) -> list[NDArray[np.int64]]:

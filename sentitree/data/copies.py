@@ -29,7 +29,7 @@ def text_keys(trees: Sequence[Tree]) -> Keys:
     return np.frombuffer(b"".join(hashes), _KEY)
 
 
-def echoes(trees: Sequence[Tree], originals: Sequence[Tree]) -> list[bool]:
+def overlaps(trees: Sequence[Tree], originals: Sequence[Tree]) -> list[bool]:
     """For each tree, whether it is one of the originals, or has six words in a row of one, or the
     whole of a shorter one. So a copy is found even if it was cut into other sentences."""
     known: set[int] = set()

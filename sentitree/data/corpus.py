@@ -14,7 +14,7 @@ from lightning.pytorch import LightningDataModule
 
 from sentitree.data.batches import Batches, WholeEpoch
 from sentitree.data.copies import Keys, packed, text_keys, unpacked
-from sentitree.data.draws import Draws
+from sentitree.data.dataset import WeightedDataset
 from sentitree.data.splits import NAMES, Splits
 from sentitree.data.unlabelled import read_unlabelled
 from sentitree.errors import SentitreeError
@@ -62,7 +62,7 @@ class Corpus(LightningDataModule):
             the chunks over which the gradient is summed.
         eval_batch_size: Trees in an evaluation step; fewer if they are long.
         by_length: Batch sentences of like length, which saves work for models that pad.
-        task: `binary` drops neutral sentences and merges the classes on each side.
+        task: `binary` drops neutral sentences and merges the classes of each polarity.
         shape: Replace the trees, keeping only root labels. By default a corpus's own trees are
             kept, and sentences without one are parsed.
         root_only: Ignore all labels but the roots'.
@@ -107,7 +107,7 @@ class Corpus(LightningDataModule):
         self.tokeniser = Tokeniser(tokenisation)
         self.balance, self.noise = balance, noise
         self.splits: Splits
-        self.draws = Draws.once([])  # set by the task that is to train on them
+        self.draws = WeightedDataset.once([])  # set by the task that is to train on them
 
     def read(self) -> Splits:
         raise NotImplementedError
@@ -119,7 +119,7 @@ class Corpus(LightningDataModule):
     @cached_property
     def source(self) -> Splits:
         """The corpus, with no text in two of the splits that were drawn for it."""
-        return self.as_read.reunited()
+        return self.as_read.with_duplicates_grouped()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -143,8 +143,8 @@ class Corpus(LightningDataModule):
     def scored(self, split: str) -> dict[str, Corpus]:
         return {name: corpus for name, corpus in self.members.items() if corpus.splits[split]}
 
-    def draws_in(self, classes: tuple[str, ...]) -> Draws:
-        return Draws.of(self.splits, classes, self.balance)
+    def draws_in(self, classes: tuple[str, ...]) -> WeightedDataset:
+        return WeightedDataset.of(self.splits, classes, self.balance)
 
     def examples(self) -> Splits:
         """The corpus as a network gets it."""
@@ -295,7 +295,11 @@ class Corpus(LightningDataModule):
         return network
 
     def _share(
-        self, trees: list[Tree] | Draws, size: int, seed: int | None, most_words: int | None = None
+        self,
+        trees: list[Tree] | WeightedDataset,
+        size: int,
+        seed: int | None,
+        most_words: int | None = None,
     ) -> Batches:
         assert self.trainer is not None
         devices = self.trainer.global_rank, self.trainer.world_size

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from sentitree.data.splits import NAMES, Splits, stand_ins
+from sentitree.data.splits import NAMES, Splits, placeholder_trees
 from sentitree.errors import SentitreeError, located
 from sentitree.labels import FIVE_CLASSES, MAX_CLASSES, TWO_CLASSES
 from sentitree.readers.examples import Example, read_examples
@@ -44,7 +44,7 @@ def read_tables(
         texts = [(found, index[row.label]) for row in rows if (found := sentences(row))]
         if empty := len(rows) - len(texts):
             log.warning("Left out %s with nothing but markup", counted(empty, "row"))
-        return stand_ins([text for text, _ in texts], [label for _, label in texts])
+        return placeholder_trees([text for text, _ in texts], [label for _, label in texts])
 
     index = {name: i for i, name in enumerate(examples.labels)}
     train, dev, test = (trees(examples.splits.get(name, [])) for name in NAMES)

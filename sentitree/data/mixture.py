@@ -10,7 +10,7 @@ import regex
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.custom import Custom
-from sentitree.data.draws import Draws
+from sentitree.data.dataset import WeightedDataset
 from sentitree.data.splits import NAMES, Splits
 from sentitree.labels import polarities
 from sentitree.models import Network
@@ -22,7 +22,7 @@ class Mixture(Corpus):
     """Trains on all the corpora at once, and scores each on its own dev and test splits.
 
     The first corpus with the most classes names the model's classes, and gives the headline figures
-    and the analyses. Another's coarser label stands for all the classes on its side. `path` is the
+    and the analyses. Another's coarser label stands for all the classes of its polarity. `path` is the
     folder that the corpora's own paths start from.
 
     Args:
@@ -89,9 +89,11 @@ class Mixture(Corpus):
             corpus.prepare_for(network, [c for c in self.corpora.values() if c is not corpus])
         self.splits = self.main.splits
 
-    def draws_in(self, classes: tuple[str, ...]) -> Draws:
+    def draws_in(self, classes: tuple[str, ...]) -> WeightedDataset:
         each = {n: self.corpora[n].draws_in(classes).times(w) for n, w in self.weights.items() if w}
-        return Draws.joined([d.untaught() if n in self.untaught else d for n, d in each.items()])
+        return WeightedDataset.joined(
+            [d.untaught() if n in self.untaught else d for n, d in each.items()]
+        )
 
     def teach(self, network: Network) -> None:
         for name, corpus in self.corpora.items():

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.hub import fetch_files, hub_table
-from sentitree.data.splits import Splits, hold_out, stand_ins
+from sentitree.data.splits import Splits, hold_out, placeholder_trees
 from sentitree.errors import SentitreeError
 from sentitree.labels import TWO_CLASSES
 from sentitree.readers.decoding import read_lines
@@ -70,7 +70,7 @@ class MR(Corpus):
         if not all(classes):
             raise SentitreeError(f"{self.path}: one of the two files holds no sentences")
         negative, positive = (
-            stand_ins([[words] for words in sentences], [label] * len(sentences))
+            placeholder_trees([[words] for words in sentences], [label] * len(sentences))
             for label, sentences in enumerate(classes)
         )
         if self.split == "hub":
@@ -88,7 +88,9 @@ class MR(Corpus):
         cut = Tokeniser("mr", reads_markup=False).words  # as it was published
 
         def tokenised(trees: list[Tree]) -> list[Tree]:
-            return stand_ins([cut(" ".join(t.words)) for t in trees], [t.label for t in trees])
+            return placeholder_trees(
+                [cut(" ".join(t.words)) for t in trees], [t.label for t in trees]
+            )
 
         return self.source.mapped(tokenised)
 

@@ -12,7 +12,7 @@ from sentitree.data.files import open_splits
 from sentitree.data.generated.lessons import opinions
 from sentitree.data.generated.word_lists import choices
 from sentitree.data.own import OwnTables
-from sentitree.data.splits import NAMES, Splits, stand_ins
+from sentitree.data.splits import NAMES, Splits, placeholder_trees
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES, NO_ASPECT
 from sentitree.readers.spans import Span, Texts, read_spans
@@ -67,7 +67,7 @@ def _label(word: tuple[int, int], spans: list[Span]) -> int:
 
 
 def _sentence(words: list[str], labels: list[int]) -> Tree:
-    return _labelled(stand_ins([[words]], [NO_ASPECT])[0], labels)
+    return _labelled(placeholder_trees([[words]], [NO_ASPECT])[0], labels)
 
 
 def _labelled(tree: Tree, of_words: list[int]) -> Tree:

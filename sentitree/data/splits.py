@@ -31,7 +31,7 @@ class Splits:
     """Three lists of trees.
 
     Attributes:
-        has_trees: False where the corpus has only sentences, and the trees are stand-ins.
+        has_trees: False where the corpus has only sentences, and the trees are placeholders.
         tokenisation: The convention that the words follow.
         drawn: The splits that were drawn at random from one pool of rows.
     """
@@ -56,12 +56,12 @@ class Splits:
         return replace(changed, labels=tuple(labels))
 
     def binary(self) -> Splits:
-        """Drop neutral sentences, leave neutral phrases unlabelled, and merge each side."""
+        """Drop neutral sentences, leave neutral phrases unlabelled, and merge by polarity."""
         signs = polarities(self.labels)
         if signs is None:
             raise SentitreeError(f"cannot tell which of {', '.join(self.labels)} are positive")
-        sides = self.relabelled([{-1: 0, 0: NO_LABEL, 1: 1}[sign] for sign in signs], TWO_CLASSES)
-        return sides.mapped(lambda trees: [tree for tree in trees if tree.label != NO_LABEL])
+        merged = self.relabelled([{-1: 0, 0: NO_LABEL, 1: 1}[sign] for sign in signs], TWO_CLASSES)
+        return merged.mapped(lambda trees: [tree for tree in trees if tree.label != NO_LABEL])
 
     def aligned(self, labels: tuple[str, ...]) -> Splits:
         """In a trained model's own `labels`, or in coarser ones that those fold into."""
@@ -81,7 +81,7 @@ class Splits:
         )
 
     def by_name(self, labels: tuple[str, ...]) -> Splits:
-        """In `labels`, if each of its own is one of them. So `negative` is a class, not a side."""
+        """In `labels`, if each of its own is among them. So `negative` stands for one class."""
         names, own = list(map(spelled_out, labels)), list(map(spelled_out, self.labels))
         return self.relabelled([*map(names.index, own)], labels) if {*own} <= {*names} else self
 
@@ -91,7 +91,7 @@ class Splits:
         parts[split] = self.train + self.dev + self.test
         return self if self[split] else replace(self, **parts)
 
-    def reunited(self) -> Splits:
+    def with_duplicates_grouped(self) -> Splits:
         """With all copies of a text in the split that was drawn for one of them."""
         keys = {name: text_keys(self[name]).tolist() for name in self.drawn}
         homes: dict[int, list[str]] = {}
@@ -116,19 +116,19 @@ class Splits:
         return digest.hexdigest()[:16]
 
 
-def stand_ins(texts: Sequence[Sequence[Words]], labels: Sequence[int]) -> list[Tree]:
+def placeholder_trees(texts: Sequence[Sequence[Words]], labels: Sequence[int]) -> list[Tree]:
     """For texts that have no trees yet, each given as its sentences: any tree, with its label."""
 
     @cache  # all texts of one length and label share their nodes
     def nodes(length: int, label: int) -> Table:
         return shaped_trees([[""] * length], "balanced")[0].with_root_label(label).nodes
 
-    def stand_in(text: Sequence[Words], label: int) -> Tree:
+    def placeholder(text: Sequence[Words], label: int) -> Tree:
         words = [*chain(*text)]
         parts = [Tree(part, nodes(len(part), NO_LABEL)) for part in text] if text[1:] else ()
         return Tree(words, nodes(len(words), label), parts)
 
-    return [stand_in(text, label) for text, label in zip(texts, labels, strict=True)]
+    return [placeholder(text, label) for text, label in zip(texts, labels, strict=True)]
 
 
 def hold_out(

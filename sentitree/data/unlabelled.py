@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Sequence
 
-from sentitree.data.copies import echoes
-from sentitree.data.splits import stand_ins
+from sentitree.data.copies import overlaps
+from sentitree.data.splits import placeholder_trees
 from sentitree.errors import SentitreeError
 from sentitree.readers.columns import text_column
 from sentitree.readers.formats import open_table
@@ -29,8 +29,10 @@ def read_unlabelled(
             raise SentitreeError(f"{path}: holds no sentences")
         log.info("Read %s, without labels", table.account(len(texts), text=column))
         sentences += found
-    trees = stand_ins([[words] for words in sentences], [NO_LABEL] * len(sentences))
-    kept = [tree for tree, echo in zip(trees, echoes(trees, held_out), strict=True) if not echo]
+    trees = placeholder_trees([[words] for words in sentences], [NO_LABEL] * len(sentences))
+    kept = [
+        tree for tree, is_copy in zip(trees, overlaps(trees, held_out), strict=True) if not is_copy
+    ]
     if dropped := len(trees) - len(kept):
         log.info(
             "Left out %s found in the dev or test data", counted(dropped, "unlabelled sentence")

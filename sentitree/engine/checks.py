@@ -39,7 +39,7 @@ def rehearse(
     in its own way. With `weights`, the gradient runs too. Returns whether there is any dropout."""
     count, device = max(_LEAST_ROWS, batch.num_leaves) | 1, vectors.device
     words = torch.randn(count, vectors.shape[1], generator=torch.Generator().manual_seed(0))
-    facts = batch.facts[torch.arange(count, device=device) % len(batch.table)].to(vectors.dtype)
+    targets = batch.targets[torch.arange(count, device=device) % len(batch.table)].to(vectors.dtype)
 
     def row_by_row(function: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
         x = x.detach().requires_grad_(weights is not None)
@@ -57,7 +57,7 @@ def rehearse(
         before = random_state(device)
         states = row_by_row(model.leaves, row_by_row(model.words, 0.5 * words.to(vectors)))
         states = row_by_row(model.checked_parents, torch.cat([states, states.roll(1, 0)], 1))
-        row_by_row(lambda x: model.head(x, facts[: len(x)]), states)
+        row_by_row(lambda x: model.head(x, targets[: len(x)]), states)
     return dropout.was_called
 
 

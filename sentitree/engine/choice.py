@@ -72,7 +72,7 @@ class Engine:
     def loss(
         self, network: Any, words: Words, batch: TreeBatch, head: Head, *settings: Hashable
     ) -> tuple[Tensor, Tensor]:
-        """The sum over all nodes of `head(network, states, facts, *settings)`: its first column
+        """The sum over all nodes of `head(network, states, targets, *settings)`: its first column
         times the batch's weight, and all of them without a gradient."""
         vectors, rows = _at_least_single(words[0]), words[1]
 
@@ -104,7 +104,7 @@ class Engine:
         return Precomputed.apply(totals[0] * batch.weight, (gradients, again), *inputs), totals
 
     def outputs(self, network: Any, words: Words, batch: TreeBatch, head: Head) -> Tensor:
-        """`head(network, states, facts)`, `[nodes, width]`."""
+        """`head(network, states, targets)`, `[nodes, width]`."""
         vectors, rows = _at_least_single(words[0]), words[1]
         if (runner := self._evaluator(network, (vectors, rows), batch, head)) is not None:
             return runner.outputs(vectors, _each(vectors, rows), batch)
@@ -143,7 +143,7 @@ class Engine:
         """The plan for the model as it now is, and any reason not to use its runner."""
         self._calls += 1
         vectors, key = words[0], (head, trains, network.training)
-        classes = batch.given_answers.shape[1] * trains
+        classes = batch.given_soft_targets.shape[1] * trains
         conditions = settings, vectors.dtype, vectors.device, vectors.shape[1], classes
         plan = self._plans.get(key)
         if plan is None or plan.conditions != conditions or not plan.is_current():

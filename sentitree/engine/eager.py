@@ -24,7 +24,7 @@ class Recursion(NamedTuple):
         words: Word vectors to word states. It runs once for a word that repeats.
         leaves: Those to the states of leaves, `[leaves, width]`.
         parents: `[nodes, 2 * width]` to `[nodes, width]`.
-        head: Every node's state and its `TreeBatch.facts` to whatever is wanted of it.
+        head: Every node's state and its `TreeBatch.targets` to whatever is wanted of it.
     """
 
     words: Rows
@@ -47,7 +47,7 @@ class Recursion(NamedTuple):
 def evaluate(model: Recursion, vectors: Tensor, rows: Tensor | None, batch: TreeBatch) -> Tensor:
     """The head's result for every node. `rows` are the leaves' among the `vectors`."""
     states = ascend(model.checked_parents, model.leaf_states(vectors, rows), batch)
-    return model.head(states, batch.facts.to(states.dtype))
+    return model.head(states, batch.targets.to(states.dtype))
 
 
 def ascend(parents: Rows, leaves: Tensor, batch: TreeBatch) -> Tensor:

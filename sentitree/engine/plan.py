@@ -80,7 +80,7 @@ class Plan:
         from sentitree.engine.cpu.machine import Machine  # only now, for `predict` to start quickly
 
         weights, classes = (
-            (watch.weights, batch.given_answers.shape[1]) if self._trains else (None, 0)
+            (watch.weights, batch.given_soft_targets.shape[1]) if self._trains else (None, 0)
         )
         return Machine(self._model, vectors.shape[1], weights, classes)
 

@@ -22,9 +22,9 @@ from sentitree.trees.tree import positions_within
 MOST_LEVELS = 128
 _LEAST_LEAVES, _LEAST_LEVELS = 1024, 4  # also the smallest steps between shapes
 
-# The columns of a padded batch; the node's facts begin at the last. On the leaves' level, the first
-# says which of the vectors to take for that row of the words.
-_LEFT, _RIGHT, _IS_REAL, _WEIGHT, _FACTS = range(5)
+# The columns of a padded batch; the node's targets begin at the last. On the leaves' level, the
+# first says which of the vectors to take for that row of the words.
+_LEFT, _RIGHT, _IS_REAL, _WEIGHT, _TARGETS = range(5)
 
 
 def _rounded_up(count: int, least: int) -> int:
@@ -60,8 +60,8 @@ def padded(batch: TreeBatch, words: int, room: NDArray[np.int64]) -> NDArray[np.
     sizes = np.array(batch.level_sizes)
     starts = room.cumsum() - room
     place = positions_within(sizes, starts[: len(sizes)])
-    real = np.zeros((len(place), _FACTS + batch.host_facts.shape[1]), np.float32)
-    real[sizes[0] :, :_IS_REAL], real[:, _FACTS:] = place[batch.host_children], batch.host_facts
+    real = np.zeros((len(place), _TARGETS + batch.host_targets.shape[1]), np.float32)
+    real[sizes[0] :, :_IS_REAL], real[:, _TARGETS:] = place[batch.host_children], batch.host_targets
 
     # Leaves repeat leaves, and parents those of the second level. Without one, they read leaf 0.
     first, count = (sizes[0], sizes[1]) if len(sizes) > 1 else (0, 1)
@@ -71,7 +71,7 @@ def padded(batch: TreeBatch, words: int, room: NDArray[np.int64]) -> NDArray[np.
     source[place] = np.arange(len(place))
     table = real.take(source, 0)
     table[: room[0], _LEFT] = np.arange(room[0]) % words
-    table[place, _IS_REAL:_FACTS] = 1, batch.weight
+    table[place, _IS_REAL:_TARGETS] = 1, batch.weight
     return table
 
 
@@ -123,7 +123,7 @@ class _Pass(nn.Module):
             states[level] = parents.detach()
             steps.append((level, pairs, children, parents))
 
-        results = model.head(states.requires_grad_(), table[:, _FACTS:].to(states.dtype))
+        results = model.head(states.requires_grad_(), table[:, _TARGETS:].to(states.dtype))
         totals = (results.detach() * table[:, _IS_REAL, None]).sum(0)
         of_states = back(results[:, 0], table[:, _WEIGHT].to(results.dtype), states).contiguous()
         for level, pairs, children, parents in reversed(steps):

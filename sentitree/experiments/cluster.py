@@ -91,7 +91,7 @@ def lost_process(error: BaseException) -> str | None:
     return None
 
 
-class Job:
+class Requeueing:
     """A SLURM job that is requeued runs the same command again, and should continue its run."""
 
     def __init__(self, arguments: Sequence[str]) -> None:

@@ -18,13 +18,14 @@ from typing import Any, NamedTuple
 from sentitree.errors import SentitreeError
 from sentitree.system.overrides import overridden
 
-type Judge = Callable[[int, float], bool]  # from a validation's number and score: whether to go on
+# From a validation's number and score: whether to go on.
+type PruningCallback = Callable[[int, float], bool]
 type Main = Callable[[Connection], None]
 
 _STARTING = threading.Lock()  # a new process takes its environment from ours
 
 
-class Order(NamedTuple):
+class Job(NamedTuple):
     """A fit to run.
 
     Attributes:
@@ -62,12 +63,12 @@ class Worker:
         self._process: BaseProcess | None = None
         self.is_dismissed = False
 
-    def fit(self, order: Order, judge: Judge = lambda *_: True) -> Outcome:
+    def fit(self, job: Job, goes_on: PruningCallback = lambda *_: True) -> Outcome:
         process = self._started()
         try:
-            self._pipe.send(order)
+            self._pipe.send(job)
             while not isinstance(message := self._pipe.recv(), Outcome):
-                self._pipe.send(judge(*message))
+                self._pipe.send(goes_on(*message))
         except EOFError, OSError:
             process.join()
             message = Outcome({}, {}, "", f"its process ended with status {process.exitcode}", True)
@@ -129,10 +130,10 @@ def share_out(
                 worker.dismiss()
 
 
-def serve(pipe: Connection, fit: Callable[[Order, Judge], Outcome]) -> None:
-    """A worker's side: run orders until the other end is closed."""
+def serve(pipe: Connection, fit: Callable[[Job, PruningCallback], Outcome]) -> None:
+    """A worker's side: run jobs until the other end is closed."""
 
-    def judge(*score: object) -> bool:
+    def goes_on(*score: object) -> bool:
         pipe.send(score)
         return bool(pipe.recv())
 
@@ -140,10 +141,10 @@ def serve(pipe: Connection, fit: Callable[[Order, Judge], Outcome]) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
-            order = pipe.recv()
-            _print_to(order.log)
+            job = pipe.recv()
+            _print_to(job.log)
             try:
-                outcome = fit(order, judge)
+                outcome = fit(job, goes_on)
             except Exception as error:  # noqa: BLE001 (one fit's failure must not end the others)
                 is_ours = isinstance(error, SentitreeError | OSError)
                 cause = " ".join((str(error) if is_ours else repr(error)).split())

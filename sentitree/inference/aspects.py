@@ -17,10 +17,10 @@ class Tagged(NamedTuple):
     offsets: Offsets
 
     def aspect(self, span: Span) -> dict[str, Any]:
-        sides = feeling(self.scored, span).tolist()
+        shares = feeling(self.scored, span).tolist()
         polarity, score = (
-            THREE_CLASSES[sides.index(max(sides))],
-            round(sides[2] - sides[0], DECIMALS),
+            THREE_CLASSES[shares.index(max(shares))],
+            round(shares[2] - shares[0], DECIMALS),
         )
         start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
         return {"start": start, "end": end, "polarity": polarity, "score": score}

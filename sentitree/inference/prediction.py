@@ -18,8 +18,8 @@ DECIMALS = 6
 
 
 @cache
-def side_matrix(labels: tuple[str, ...]) -> NDArray[np.float64] | None:
-    """`[classes, 3]`, which sums by side. None where the labels are not about sentiment."""
+def polarity_matrix(labels: tuple[str, ...]) -> NDArray[np.float64] | None:
+    """`[classes, 3]`, which sums by polarity. None where the labels are not about sentiment."""
     signs = polarities(labels)
     return None if signs is None else np.eye(3)[np.add(signs, 1)]
 
@@ -28,16 +28,16 @@ def verdicts(labels: Sequence[str]) -> Sequence[str]:
     return THREE_CLASSES if polarities(labels) else labels
 
 
-def leanings(
+def polarity_scores(
     probabilities: NDArray[np.float32], labels: tuple[str, ...]
 ) -> tuple[list[str], list[float]] | None:
-    """For `[rows, classes]`, each row's polarity by summed sides, and its positive side minus its
-    negative one. None where the labels are not about sentiment."""
-    if (sides := side_matrix(labels)) is None:
+    """For `[rows, classes]`, each row's likeliest polarity, and its positive probability minus
+    its negative one. None where the labels are not about sentiment."""
+    if (matrix := polarity_matrix(labels)) is None:
         return None
-    summed = probabilities @ sides
+    summed = probabilities @ matrix
     scores = (summed[:, 2] - summed[:, 0]).round(DECIMALS)
-    return [THREE_CLASSES[side] for side in summed.argmax(1).tolist()], scores.tolist()
+    return [THREE_CLASSES[best] for best in summed.argmax(1).tolist()], scores.tolist()
 
 
 def columns(
@@ -74,16 +74,16 @@ class Prediction:
         """What a person is told of a text that is not blank: its polarity with the summed
         probability or, where the labels are not about sentiment, its label."""
         assert self.probabilities is not None
-        sides = side_matrix(self.labels)
-        shares = self.probabilities if sides is None else self.probabilities @ sides
+        matrix = polarity_matrix(self.labels)
+        shares = self.probabilities if matrix is None else self.probabilities @ matrix
         return verdicts(self.labels)[int(shares.argmax())], float(shares.max())
 
-    def leaning(self) -> dict[str, Any]:
+    def polarity_fields(self) -> dict[str, Any]:
         """`polarity` and `score`, where the labels are about sentiment."""
         if self.probabilities is None:
             return {"polarity": None, "score": None} if polarities(self.labels) else {}
-        leaning = leanings(self.probabilities[None], self.labels)
-        return {"polarity": leaning[0][0], "score": leaning[1][0]} if leaning else {}
+        found = polarity_scores(self.probabilities[None], self.labels)
+        return {"polarity": found[0][0], "score": found[1][0]} if found else {}
 
     def shown(self) -> list[tuple[ScoredTree, list[str]]]:
         """Each sentence with its words as the text spells them."""
@@ -94,7 +94,13 @@ class Prediction:
     def as_row(self) -> list[Any]:
         probabilities = self.probabilities
         shares = [None] * len(self.labels) if probabilities is None else probabilities.tolist()
-        return [self.label, *shares, self.unknown_share, *self.leaning().values(), self.is_english]
+        return [
+            self.label,
+            *shares,
+            self.unknown_share,
+            *self.polarity_fields().values(),
+            self.is_english,
+        ]
 
     def as_dict(self) -> dict[str, Any]:
         overall = self.probabilities
@@ -102,7 +108,7 @@ class Prediction:
             "text": self.text,
             "label": self.label,
             "probabilities": None if overall is None else self._named(overall[None])[0],
-            **self.leaning(),
+            **self.polarity_fields(),
             "unknown_share": self.unknown_share,
             "english": self.is_english,
             "sentences": [self._sentence(*sentence) for sentence in self.sentences],
@@ -130,8 +136,8 @@ class Prediction:
                 strict=True,
             )
         ]
-        if (leaning := leanings(scored.probabilities, labels)) is not None:
-            for phrase, polarity, score in zip(phrases, *leaning, strict=True):
+        if (found := polarity_scores(scored.probabilities, labels)) is not None:
+            for phrase, polarity, score in zip(phrases, *found, strict=True):
                 phrase["polarity"], phrase["score"] = polarity, score
         whole = {key: value for key, value in phrases[-1].items() if key != "children"}
         return whole | {"phrases": phrases}

@@ -120,10 +120,10 @@ class TreeNetwork(Network):
         self.classifier = nn.Linear(self.dim, len(self.labels))
 
     def recursion(self, head: Callable[..., Tensor], *settings: object) -> Recursion:
-        """For the engine. `head` gets this network, the states, their facts and the `settings`."""
+        """For the engine. `head` gets this network, the states, their targets and `settings`."""
 
-        def of_nodes(states: Tensor, facts: Tensor) -> Tensor:
-            return head(self, states, facts, *settings)
+        def of_nodes(states: Tensor, targets: Tensor) -> Tensor:
+            return head(self, states, targets, *settings)
 
         return Recursion(self.leaf_layer, self.cell.start, self.cell, of_nodes)
 
@@ -155,5 +155,5 @@ class TreeNetwork(Network):
         return Scores(batch, vectors, self.classify(vectors))
 
 
-def vectors_of(network: TreeNetwork, states: Tensor, facts: Tensor) -> Tensor:
+def vectors_of(network: TreeNetwork, states: Tensor, targets: Tensor) -> Tensor:
     return network.cell.vector(states)

@@ -156,7 +156,7 @@ def examine(
                         group=groups[len(verdicts)] if by else None,
                         certainty=round(prediction.verdict()[1], 6),
                         english=bool(prediction.is_english),
-                        **prediction.leaning(),
+                        **prediction.polarity_fields(),
                     )
                 )
             progress.update(len(block))

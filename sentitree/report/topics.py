@@ -15,7 +15,7 @@ import snowballstemmer
 
 from sentitree.errors import SentitreeError
 from sentitree.inference.aspects import Tagged, aspect_at, aspects_in
-from sentitree.inference.prediction import Prediction, side_matrix
+from sentitree.inference.prediction import Prediction, polarity_matrix
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.decoding import read_text
 from sentitree.text.markup import blanked, readable
@@ -136,7 +136,7 @@ def _mention(index: int, prediction: Prediction, aspect: Mapping[str, Any]) -> M
     )
     word = min(bisect_right(offsets, start, key=itemgetter(1)), len(offsets) - 1)
     sign = THREE_CLASSES.index(aspect["polarity"]) - 1
-    support = probabilities @ (side_matrix(prediction.labels) @ np.array([-sign, 0, sign]))
+    support = probabilities @ (polarity_matrix(prediction.labels) @ np.array([-sign, 0, sign]))
     firsts, lasts = tree.spans.T
     around = np.flatnonzero((firsts <= word) & (word < lasts))
     node = around[np.minimum(support[around], _CLEAR).argmax()]

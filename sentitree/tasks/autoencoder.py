@@ -17,20 +17,20 @@ from sentitree.trees import NO_LABEL, Tree, TreeBatch
 def node_errors(
     network: RecursiveAutoencoder,
     states: Tensor,
-    facts: Tensor,
+    targets: Tensor,
     of_reconstruction: float,
     of_labels: float,
     beta: float,
     label_loss: str,
 ) -> Tensor:
     """`[nodes, 1]`. Every node is to predict its sentence's label."""
-    _, label, level, _ = facts.chunk(4, 1)
+    _, label, level, _ = targets.chunk(4, 1)
     logits = network.logits(network.cell.vector(states))
     if label_loss == "cross_entropy":
         errors = -logits.log_softmax(1) * one_hot(label, logits)
     else:  # for two classes, this is half the squared error of a single sigmoid
         errors = (logits.softmax(1) - one_hot(label, logits)).square() / 4
-    is_leaf = (level < 2).to(facts.dtype)
+    is_leaf = (level < 2).to(targets.dtype)
     weight = of_labels * (beta + (1 - beta) * is_leaf) * (label > -1)
     total = of_reconstruction * states[:, -1:] + weight * errors.sum(1, keepdim=True)
     return total if network.max_level is None else total * (level <= network.max_level)

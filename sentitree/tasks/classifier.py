@@ -7,15 +7,15 @@ import torch
 from torch import Tensor
 
 from sentitree.data import Corpus
-from sentitree.data.draws import Draws
+from sentitree.data.dataset import WeightedDataset
+from sentitree.data.teacher import Teacher
 from sentitree.labels import correspondence, polarities, whole_scale
 from sentitree.models import Cell, Leaves, TreeNetwork, WordTable
 from sentitree.tasks.rehearsal import rehearsed
 from sentitree.tasks.sentiment import SentimentTask, one_hot
-from sentitree.tasks.teacher import Teacher
 from sentitree.trees import NO_LABEL, TreeBatch
-from sentitree.trees.batch import NUM_FACTS
-from sentitree.trees.tree import SIDE_LABELS
+from sentitree.trees.batch import NUM_TARGETS
+from sentitree.trees.tree import POLARITY_LABELS
 
 _FAR = 50.0  # a logit this far below the others counts for nothing
 
@@ -23,7 +23,7 @@ _FAR = 50.0  # a logit this far below the others counts for nothing
 def node_losses(
     network: TreeNetwork,
     states: Tensor,
-    facts: Tensor,
+    targets: Tensor,
     root_weight: float,
     signs: tuple[int, ...] = (),
     teacher_weight: float = 1.0,
@@ -33,25 +33,25 @@ def node_losses(
 
     `signs` are the polarities of the classes, where some labels give only a polarity."""
     logits = network.logits(network.cell.vector(states))
-    label, _, _, is_root = facts[:, :NUM_FACTS].chunk(NUM_FACTS, 1)
+    label, _, _, is_root = targets[:, :NUM_TARGETS].chunk(NUM_TARGETS, 1)
     shifted = logits - logits.detach().amax(1, keepdim=True)
     allowed = one_hot(label, logits)
     if signs:
-        for sign, side in SIDE_LABELS.items():
-            on_side = [(label == side) * float(s == sign) for s in signs]
-            allowed = allowed + torch.cat(on_side, 1)
+        for sign, coarse in POLARITY_LABELS.items():
+            of_polarity = [(label == coarse) * float(s == sign) for s in signs]
+            allowed = allowed + torch.cat(of_polarity, 1)
         masked = shifted + (allowed - 1) * _FAR
         margin = masked.detach().amax(1, keepdim=True)
         score = margin + (masked - margin).exp().sum(1, keepdim=True).log()
     else:
         score = margin = (shifted * allowed).sum(1, keepdim=True)
-    is_known = 1 - (label == NO_LABEL).to(facts.dtype)
+    is_known = 1 - (label == NO_LABEL).to(targets.dtype)
     is_right = is_known * (margin >= 0)
     total = shifted.exp().sum(1, keepdim=True).log()
     loss = is_known * (total - score)
-    if facts.shape[1] > NUM_FACTS:
-        against_answers = facts[:, NUM_FACTS:] * (total - shifted)
-        loss = loss + teacher_weight * against_answers.sum(1, keepdim=True)
+    if targets.shape[1] > NUM_TARGETS:
+        against_teacher = targets[:, NUM_TARGETS:] * (total - shifted)
+        loss = loss + teacher_weight * against_teacher.sum(1, keepdim=True)
     loss = loss * (1 + (root_weight - 1) * is_root)
     return torch.cat([loss, is_right, is_known, is_right * is_root, is_known * is_root], 1)
 
@@ -64,7 +64,7 @@ class TreeClassifier(SentimentTask):
         leaves: The source of word vectors; a plain table by default.
         dropout: On the node vectors, before the classifier.
         root_weight: How many nodes a root counts for in the loss.
-        teacher: A saved model whose answers are learned too, on every node of the training data.
+        teacher: A saved model whose probabilities are soft targets on every node of the training data.
         teacher_weight: How much those count, beside the labels.
         calibrate: Whether each validation fits the temperature of the probabilities.
     """
@@ -96,16 +96,20 @@ class TreeClassifier(SentimentTask):
         start = self._corrected(corpus)
         return super().labels_to_learn(corpus) if start is None else start.labels
 
-    def annotated(self, corpus: Corpus, labels: tuple[str, ...], device: torch.device) -> Draws:
+    def annotated(
+        self, corpus: Corpus, labels: tuple[str, ...], device: torch.device
+    ) -> WeightedDataset:
         if (start := self._corrected(corpus)) is not None:
             corpus.splits = corpus.splits.by_name(labels)
         draws = corpus.draws_in(labels)
-        has_sides = any(tree.labels.min() < NO_LABEL for tree in draws.trees)
-        self._signs = (has_sides and polarities(labels)) or ()
+        has_coarse_labels = any(tree.labels.min() < NO_LABEL for tree in draws.trees)
+        self._signs = (has_coarse_labels and polarities(labels)) or ()
         if self.teacher is not None:
             teacher = Teacher(self.teacher, device)
             self.sources["teacher"] = teacher.network
-            return draws.answered(partial(teacher.answers, labels=labels), len(labels))
+            return draws.with_soft_targets(
+                partial(teacher.soft_targets, labels=labels), len(labels)
+            )
         return draws if start is None else rehearsed(draws, start)
 
     def _corrected(self, corpus: Corpus) -> TreeNetwork | None:
@@ -118,7 +122,7 @@ class TreeClassifier(SentimentTask):
 
     def idle_options(self) -> dict[str, str]:
         taught = {
-            "data.unlabelled": "only an autoencoder or a --model.teacher's pupil learns from it",
+            "data.unlabelled": "only an autoencoder or a --model.teacher's student learns from it",
             "model.teacher_weight": "there is no teacher",
         }
         return super().idle_options() | ({} if self.teacher else taught)

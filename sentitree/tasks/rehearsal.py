@@ -4,11 +4,11 @@ import random
 from functools import partial
 
 from sentitree.data.corpus import reshaped
-from sentitree.data.draws import Draws
+from sentitree.data.dataset import WeightedDataset
 from sentitree.data.generated.lessons import lessons
-from sentitree.data.splits import stand_ins
+from sentitree.data.splits import placeholder_trees
+from sentitree.data.teacher import soft_targets_of
 from sentitree.models import TreeNetwork
-from sentitree.tasks.teacher import answers_of
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.trees import NO_LABEL
 
@@ -17,7 +17,7 @@ _LONGEST_JUMBLE = 24
 _PER_EPOCH, _CORRECTIONS_PER_EPOCH = 2000, 150
 
 
-def rehearsed(corrections: Draws, start: TreeNetwork) -> Draws:
+def rehearsed(corrections: WeightedDataset, start: TreeNetwork) -> WeightedDataset:
     """A model keeps none of its training text, so this is made up: generated sentences, and words
     at random, each as often as the model met it."""
     draw, vocabulary, cut = random.Random(0), start.vocabulary, Tokeniser(start.tokenisation).words
@@ -26,7 +26,9 @@ def rehearsed(corrections: Draws, start: TreeNetwork) -> Draws:
     texts = [cut(text) for text in lessons(_LESSONS, 0)]
     for _ in range(_JUMBLES):
         texts.append([[*(next(words) for _ in range(draw.randint(1, _LONGEST_JUMBLE))), "."]])
-    trees = reshaped(stand_ins(texts, [NO_LABEL] * len(texts)), start.shape, start.parser)
-    old = Draws.once(trees).times(_PER_EPOCH / len(trees))
+    trees = reshaped(placeholder_trees(texts, [NO_LABEL] * len(texts)), start.shape, start.parser)
+    old = WeightedDataset.once(trees).times(_PER_EPOCH / len(trees))
     new = corrections.untaught().times(max(2, _CORRECTIONS_PER_EPOCH / len(corrections.trees)))
-    return Draws.joined([new, old]).answered(partial(answers_of, start), len(start.labels))
+    return WeightedDataset.joined([new, old]).with_soft_targets(
+        partial(soft_targets_of, start), len(start.labels)
+    )

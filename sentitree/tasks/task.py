@@ -16,7 +16,7 @@ from torch.optim import LBFGS, Optimizer
 from sentitree.data import Corpus
 from sentitree.data.batches import Batches
 from sentitree.data.corpus import global_seed
-from sentitree.data.draws import Draws
+from sentitree.data.dataset import WeightedDataset
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
 from sentitree.models import Network, WordTable
@@ -94,7 +94,7 @@ class Task(SelfContained):
         self.validation_prefix = "val"
         # The networks that this one learns from. In a dict, they are no submodules.
         self.sources: dict[str, Network] = {}
-        self._draws: Draws | None = None
+        self._draws: WeightedDataset | None = None
         self._losses: list[Tensor] = []
 
     def loss(self, batch: TreeBatch) -> Tensor:
@@ -155,7 +155,9 @@ class Task(SelfContained):
         for option in ("rates", "l2"):
             by_part(network, getattr(self, option), option)  # refuses a typo at once
 
-    def annotated(self, corpus: Corpus, labels: tuple[str, ...], device: torch.device) -> Draws:
+    def annotated(
+        self, corpus: Corpus, labels: tuple[str, ...], device: torch.device
+    ) -> WeightedDataset:
         """The training trees in these labels, with whatever else the loss needs."""
         return corpus.draws_in(labels)
 

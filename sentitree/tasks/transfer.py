@@ -54,7 +54,7 @@ def copy_matching(source: Network, target: Network) -> bool:
 
 
 def seen_by_any(*networks: Network) -> dict[str, str]:
-    """What a network has seen, its pupils have seen too."""
+    """What a network has seen, its students have seen too."""
     splits = {split for network in networks for split in network.seen}
     return {s: packed(*(unpacked(n.seen.get(s, "")) for n in networks)) for s in sorted(splits)}
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from sentitree.trees.tree import END, LABEL, LEFT, LEVEL, RIGHT, START, Table, Tree, split_table
 
-NUM_FACTS = 4
+NUM_TARGETS = 4
 
 
 @dataclass(eq=False)
@@ -29,7 +29,7 @@ class TreeBatch:
         weight: What this batch's summed loss is multiplied by. Zero marks a filler batch on a
             device whose share of the data is empty.
         parts: By its index, the `parts` of each tree that has any.
-        answers: For each row of `table`, a teacher's probabilities; all zero where it gave none.
+        soft_targets: For each row of `table`, a teacher's probabilities; zeros where it gave none.
     """
 
     sentences: Sequence[Sequence[str]]
@@ -38,7 +38,7 @@ class TreeBatch:
     sentence_lengths: NDArray[np.int64]
     weight: float = 1.0
     parts: Mapping[int, Sequence[Tree]] = field(default_factory=dict)
-    answers: NDArray[np.float32] | None = None
+    soft_targets: NDArray[np.float32] | None = None
 
     @property
     def num_leaves(self) -> int:
@@ -49,9 +49,13 @@ class TreeBatch:
         return len(self.sentences)
 
     @property
-    def given_answers(self) -> NDArray[np.float32]:
-        """`answers`, or else a table without columns."""
-        return np.empty((len(self.table), 0), np.float32) if self.answers is None else self.answers
+    def given_soft_targets(self) -> NDArray[np.float32]:
+        """`soft_targets`, or else a table without columns."""
+        return (
+            np.empty((len(self.table), 0), np.float32)
+            if self.soft_targets is None
+            else self.soft_targets
+        )
 
     @cached_property
     def level_sizes(self) -> list[int]:
@@ -85,7 +89,7 @@ class TreeBatch:
         )
 
     @cached_property
-    def host_facts(self) -> NDArray[np.float32]:
+    def host_targets(self) -> NDArray[np.float32]:
         table, root = self.table, self.root_rows.repeat(2 * self.sentence_lengths - 1)
         columns = (
             table[:, LABEL],
@@ -94,7 +98,7 @@ class TreeBatch:
             root == np.arange(len(table)),
         )
         known = np.stack(columns, 1, dtype=np.float32)
-        return np.hstack([known, self.given_answers]).take(self.order, 0)
+        return np.hstack([known, self.given_soft_targets]).take(self.order, 0)
 
     @cached_property
     def children(self) -> Tensor:
@@ -102,10 +106,10 @@ class TreeBatch:
         return self._tensor(self.host_children)
 
     @cached_property
-    def facts(self) -> Tensor:
+    def targets(self) -> Tensor:
         """`[nodes, 4]`: a node's label, its root's label, its level, and whether it is a root.
-        Any `answers` follow as further columns."""
-        return torch.from_numpy(self.host_facts).to(self.words.device)
+        Any `soft_targets` follow as further columns."""
+        return torch.from_numpy(self.host_targets).to(self.words.device)
 
     @cached_property
     def labels(self) -> Tensor:

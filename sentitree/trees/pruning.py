@@ -70,5 +70,7 @@ def low_subtrees(batch: TreeBatch, trees: int, levels: int) -> tuple[TreeBatch, 
     leaves = positions_within(counts, lengths.cumsum() - lengths + starts)
     words = batch.words[torch.from_numpy(leaves).to(batch.words.device)]
     sentences = [s[a:b] for s, a, b in zip(batch.sentences, starts, ends, strict=False)]
-    answers = None if batch.answers is None else batch.answers[: len(table)][is_kept]
-    return TreeBatch(sentences, words, kept, counts, batch.weight, answers=answers), leaves
+    soft_targets = None if batch.soft_targets is None else batch.soft_targets[: len(table)][is_kept]
+    return TreeBatch(
+        sentences, words, kept, counts, batch.weight, soft_targets=soft_targets
+    ), leaves

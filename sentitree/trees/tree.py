@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 NO_LABEL = -1
-SIDE_LABELS = {-1: -2, 1: -3}  # in training only, by polarity: any of the classes on that side
+POLARITY_LABELS = {-1: -2, 1: -3}  # in training only, by polarity: any of the classes that have it
 LEFT, RIGHT, LEVEL, START, END, LABEL = range(6)
 
 type Table = NDArray[np.int32]

@@ -7,7 +7,7 @@ from typing import Any
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.generated.word_lists import choices
-from sentitree.data.splits import Splits, stand_ins
+from sentitree.data.splits import Splits, placeholder_trees
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.spans import Span
 
@@ -65,5 +65,5 @@ class Lessons(Corpus):
 
     def read(self) -> Splits:
         texts, cut = lessons(self.size, self.seed), self.tokeniser.words
-        train = stand_ins([*map(cut, texts)], [*texts.values()])
+        train = placeholder_trees([*map(cut, texts)], [*texts.values()])
         return Splits(train, [], [], THREE_CLASSES, False, self.tokeniser.convention)

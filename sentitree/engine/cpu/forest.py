@@ -10,7 +10,7 @@ from sentitree.engine.cpu.kernels import Rows, Tables, cached, compiled, inlined
 from sentitree.engine.cpu.lanes import load, load_one, store, store_one
 from sentitree.engine.cpu.layout import HEADER, INSTRUCTION, LANES, TABLE
 from sentitree.engine.cpu.program import Area, Phase
-from sentitree.trees.batch import NUM_FACTS
+from sentitree.trees.batch import NUM_TARGETS
 from sentitree.trees.tree import LABEL, LEFT, LEVEL, RIGHT
 
 # The four tables: the words' vectors, their states, all nodes' states, and the head's results.
@@ -137,12 +137,12 @@ def _some_trees(
     for level in range(1, len(level_ends)):
         step(PARENTS, _UP, level_ends[level - 1], level_ends[level])
     classes = forest.soft_targets.shape[1]
-    for node in range(nodes):  # after each state, as `TreeBatch.facts` has them
-        known = row(_STATES, place[node]) + tables[_STATES].width - NUM_FACTS - classes
+    for node in range(nodes):  # after each state, as `TreeBatch.targets` has them
+        known = row(_STATES, place[node]) + tables[_STATES].width - NUM_TARGETS - classes
         memory[known], memory[known + 1] = table[node, LABEL], table[root[node], LABEL]
         memory[known + 2], memory[known + 3] = table[node, LEVEL], node == root[node]
         for j in range(classes):
-            memory[known + NUM_FACTS + j] = forest.soft_targets[node, j]
+            memory[known + NUM_TARGETS + j] = forest.soft_targets[node, j]
     step(HEAD, _UP, 0, nodes)
     for node in range(nodes):
         result = row(_RESULTS, place[node])

@@ -20,7 +20,7 @@ from sentitree.engine.eager import Recursion
 from sentitree.engine.threads import share_out, thread_count
 from sentitree.errors import SentitreeError
 from sentitree.trees import TreeBatch
-from sentitree.trees.batch import NUM_FACTS
+from sentitree.trees.batch import NUM_TARGETS
 
 SHOW_PROGRAMS = "SENTITREE_SHOW_PROGRAMS"
 
@@ -50,15 +50,15 @@ class Machine:
     def __init__(
         self, model: Recursion, word_dim: int, weights: Sequence[Tensor] | None, classes: int
     ) -> None:
-        num_facts = NUM_FACTS + classes
+        num_targets = NUM_TARGETS + classes
 
         def of_nodes(x: Tensor) -> Tensor:
-            return model.head(x[:, :-num_facts], x[:, -num_facts:].detach())
+            return model.head(x[:, :-num_targets], x[:, -num_targets:].detach())
 
         words = traced(model.words, [word_dim], weights)
         leaves = traced(model.leaves, [words.width], weights)
         parents = traced(model.checked_parents, [leaves.width] * 2, weights)
-        head = traced(of_nodes, [leaves.width + num_facts], weights)
+        head = traced(of_nodes, [leaves.width + num_targets], weights)
         traces = words, leaves, parents, head
         if os.environ.get(SHOW_PROGRAMS):
             for stage, trace in zip(Recursion._fields, traces, strict=True):
@@ -67,7 +67,7 @@ class Machine:
 
         self._before = [call for trace in traces for call in trace.before]
         self._after = [call for trace in traces for call in trace.after]
-        widths = word_dim, words.width, leaves.width + num_facts, head.width
+        widths = word_dim, words.width, leaves.width + num_targets, head.width
         self._link([trace.program for trace in traces], widths)
 
         # A weight's gradient has a term from each program that uses it.
@@ -190,7 +190,9 @@ class Machine:
             raise SentitreeError(
                 "the leaves must return a vector, or the row of one, for each leaf"
             )
-        soft_targets = np.ascontiguousarray(batch.given_answers[:, : self._classes], np.float32)
+        soft_targets = np.ascontiguousarray(
+            batch.given_soft_targets[:, : self._classes], np.float32
+        )
         return Forest(batch.table, batch.sentence_lengths, of_leaves, positions, soft_targets)
 
     def _run(self, vectors: Tensor, forest: Forest, results: list[Results], drops: bool) -> None:

@@ -28,7 +28,7 @@ from sentitree.experiments.search.storage import (
     open_storage,
     storage_errors,
 )
-from sentitree.experiments.workers import DismissedError, Main, Order, Worker, share_out
+from sentitree.experiments.workers import DismissedError, Job, Main, Worker, share_out
 from sentitree.readers.decoding import read_text
 from sentitree.render.tables import as_text
 from sentitree.system.files import refuse_overwriting, replacing
@@ -100,9 +100,9 @@ class _Trials:
 
         flags = [f"--experiment={self.experiment}", *self.flags, *as_flags(settings)]
         printed = run_folder(self.parent.run_id) / "logs" / f"{number}.log"
-        order = Order([*flags, f"--name={name}"], printed, {}, run.run_id, spec.metric)
+        job = Job([*flags, f"--name={name}"], printed, {}, run.run_id, spec.metric)
         try:
-            metrics, config, fingerprint, failure, _ = worker.fit(order, goes_on)
+            metrics, config, fingerprint, failure, _ = worker.fit(job, goes_on)
         except DismissedError:
             run.finalize("killed")  # the worker may not have opened it yet
             raise

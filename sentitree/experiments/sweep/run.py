@@ -14,7 +14,7 @@ from sentitree.experiments import hardware
 from sentitree.experiments.configs import chooses_devices
 from sentitree.experiments.sweep.plan import Child, Plan
 from sentitree.experiments.sweep.report import report
-from sentitree.experiments.workers import Main, Order, Worker, share_out
+from sentitree.experiments.workers import Job, Main, Worker, share_out
 from sentitree.readers.decoding import read_text
 from sentitree.render.palette import printable
 from sentitree.render.tables import Format
@@ -85,7 +85,7 @@ def _run_all(
                 flags = [f"--experiment={experiment}", *child.arguments, f"--name={child.name}"]
                 log = run_folder(parent.run_id) / "logs" / f"{child.key}.log"
                 tags = child_tags(parent.run_id, child.key, child.row)
-                if failure := worker.fit(Order(flags, log, tags)).failure:
+                if failure := worker.fit(Job(flags, log, tags)).failure:
                     failed.add(child.key)
                 ending = f"failed: {failure} (see {log})" if failure else "done"
                 print(printable(f"{child.name}: {ending}"), file=sys.stderr)

@@ -1,4 +1,4 @@
-"""A saved model's answers on every node of some trees, worked out once and kept."""
+"""A saved model's probabilities on every node of some trees, worked out once and kept."""
 
 import hashlib
 import logging
@@ -13,7 +13,7 @@ from safetensors.numpy import load, save
 from tqdm import tqdm
 
 from sentitree.analysis.scored import ScoredTree, batches_of, score_trees
-from sentitree.data.draws import Answers
+from sentitree.data.dataset import SoftTargets
 from sentitree.engine import has_bfloat16
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
@@ -28,7 +28,7 @@ _CACHE_VERSION = 2
 _TREES_PER_FILE = 2000  # all that a kill can lose
 
 
-def answers_of(network: TreeNetwork, trees: Sequence[Tree]) -> Answers:
+def soft_targets_of(network: TreeNetwork, trees: Sequence[Tree]) -> SoftTargets:
     """For each tree, `[nodes, classes]`."""
     device = network.device.type
     is_mixed = isinstance(network.leaves, ContextualLeaves) and has_bfloat16(device)
@@ -40,7 +40,7 @@ def answers_of(network: TreeNetwork, trees: Sequence[Tree]) -> Answers:
 
 
 def _by_span(scored: ScoredTree, tree: Tree) -> NDArray[np.float16]:
-    """An autoencoder has no answer for a phrase that its own tree lacks."""
+    """An autoencoder has no targets for a phrase that its own tree lacks."""
     known = dict(zip(map(tuple, scored.tree.spans.tolist()), scored.probabilities, strict=True))
     nothing = np.zeros(scored.probabilities.shape[1])
     return np.array([known.get(tuple(span), nothing) for span in tree.spans.tolist()], np.float16)
@@ -60,20 +60,20 @@ class Teacher:
             raise SentitreeError(f"{model} is a parser, and has no labels to teach")
         self.network = network
 
-    def answers(self, trees: Sequence[Tree], labels: tuple[str, ...]) -> Answers:
+    def soft_targets(self, trees: Sequence[Tree], labels: tuple[str, ...]) -> SoftTargets:
         """For each tree, `[nodes, labels]`."""
         own = self.network.labels
         if own != labels and (folding := correspondence(own, labels)) is None:
             raise SentitreeError(
                 f"the teacher's labels ({', '.join(own)}) do not fold into {', '.join(labels)}"
             )
-        answers = self._cached(trees)
+        soft_targets = self._cached(trees)
         if own == labels:
-            return answers
+            return soft_targets
         # What a teacher gives to a class that is not learned, such as neutral, teaches nothing.
-        return [answer @ np.array(folding, np.float16) for answer in answers]
+        return [targets @ np.array(folding, np.float16) for targets in soft_targets]
 
-    def _cached(self, trees: Sequence[Tree]) -> Answers:
+    def _cached(self, trees: Sequence[Tree]) -> SoftTargets:
         folder = f"answers-{_CACHE_VERSION}-{self._digest()}"
         keys = [_key(tree) for tree in trees]
         with caching.locked(folder):
@@ -86,9 +86,9 @@ class Teacher:
                 self.network.to(self._device)
             for start in tqdm(range(0, len(waiting), _TREES_PER_FILE), leave=False, disable=None):
                 some = waiting[start : start + _TREES_PER_FILE]
-                answers = answers_of(self.network, [missing[key] for key in some])
-                _write(f"{folder}/{some[0]:016x}", some, answers)
-                known.update(zip(some, answers, strict=True))
+                soft_targets = soft_targets_of(self.network, [missing[key] for key in some])
+                _write(f"{folder}/{some[0]:016x}", some, soft_targets)
+                known.update(zip(some, soft_targets, strict=True))
         return [known[key] for key in keys]
 
     def _digest(self) -> str:
@@ -104,10 +104,14 @@ def _key(tree: Tree) -> int:
     return int.from_bytes(hashlib.blake2b(text + tree.children.tobytes(), digest_size=8).digest())
 
 
-def _write(entry: str, keys: list[int], answers: Answers) -> None:
-    bounds = np.fromiter(accumulate(map(len, answers), initial=0), np.int64)
+def _write(entry: str, keys: list[int], soft_targets: SoftTargets) -> None:
+    bounds = np.fromiter(accumulate(map(len, soft_targets), initial=0), np.int64)
     arrays: dict[str, NDArray[Any]]
-    arrays = {"keys": np.array(keys, np.uint64), "bounds": bounds, "rows": np.concatenate(answers)}
+    arrays = {
+        "keys": np.array(keys, np.uint64),
+        "bounds": bounds,
+        "rows": np.concatenate(soft_targets),
+    }
     caching.write(entry, {"answers": save(arrays)})
 
 
@@ -115,5 +119,5 @@ def _read(entry: str) -> dict[int, NDArray[np.float16]]:
     if not (files := caching.read(entry)):
         return {}
     arrays = load(files["answers"])
-    answers = (arrays["rows"][a:b] for a, b in pairwise(arrays["bounds"].tolist()))
-    return dict(zip(arrays["keys"].tolist(), answers, strict=True))
+    soft_targets = (arrays["rows"][a:b] for a, b in pairwise(arrays["bounds"].tolist()))
+    return dict(zip(arrays["keys"].tolist(), soft_targets, strict=True))

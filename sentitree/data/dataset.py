@@ -12,28 +12,28 @@ from sentitree.data.splits import Splits
 from sentitree.errors import SentitreeError
 from sentitree.labels import correspondence, polarities, whole_scale
 from sentitree.trees import NO_LABEL, Tree
-from sentitree.trees.tree import SIDE_LABELS
+from sentitree.trees.tree import POLARITY_LABELS
 
-type Answers = list[NDArray[np.float16]]
+type SoftTargets = list[NDArray[np.float16]]
 
 _MOST_BOOST = 40  # or a class of a few stray rows would fill the epochs
 
 
 @dataclass(frozen=True)
-class Draws:
+class WeightedDataset:
     """Attributes:
     rates: `[trees]`, how many times an epoch has each, on average.
     taught: `[trees]`, whether a teacher is asked about each.
-    answers: For each tree, a teacher's probabilities `[nodes, classes]`.
+    soft_targets: For each tree, a teacher's probabilities `[nodes, classes]`.
     """
 
     trees: list[Tree]
     rates: NDArray[np.float64]
     taught: NDArray[np.bool_]
-    answers: Answers | None = None
+    soft_targets: SoftTargets | None = None
 
     @classmethod
-    def of(cls, splits: Splits, classes: Sequence[str], balance: float = 0) -> Draws:
+    def of(cls, splits: Splits, classes: Sequence[str], balance: float = 0) -> WeightedDataset:
         """Of the training split. With `balance` 1, every class is drawn equally often."""
         trees, rates = splits.train, np.ones(len(splits.train))
         roots = np.array([tree.label for tree in trees], dtype=int)
@@ -47,52 +47,59 @@ class Draws:
         return replace(cls.once(trees), rates=rates)
 
     @classmethod
-    def once(cls, trees: Sequence[Tree]) -> Draws:
+    def once(cls, trees: Sequence[Tree]) -> WeightedDataset:
         return cls(list(trees), np.ones(len(trees)), np.ones(len(trees), bool))
 
     @classmethod
-    def joined(cls, parts: Sequence[Draws]) -> Draws:
-        answers = [each for part in parts for each in part.answers or ()]
+    def joined(cls, parts: Sequence[WeightedDataset]) -> WeightedDataset:
+        soft_targets = [each for part in parts for each in part.soft_targets or ()]
         trees = list(chain.from_iterable(part.trees for part in parts))
         rates, taught = ([p.rates for p in parts], [p.taught for p in parts])
-        return cls(trees, np.concatenate(rates), np.concatenate(taught), answers or None)
+        return cls(trees, np.concatenate(rates), np.concatenate(taught), soft_targets or None)
 
     def nodes_per_epoch(self) -> float:
         return float(self.rates @ np.array([len(tree.nodes) for tree in self.trees]))
 
-    def untaught(self) -> Draws:
+    def untaught(self) -> WeightedDataset:
         return replace(self, taught=np.zeros_like(self.taught))
 
-    def answered(self, ask: Callable[[list[Tree]], Answers], classes: int) -> Draws:
-        """With the answers that `ask` gives for the trees that are taught, and zeros for others."""
+    def with_soft_targets(
+        self, ask: Callable[[list[Tree]], SoftTargets], classes: int
+    ) -> WeightedDataset:
+        """With those that `ask` gives for the trees that are taught, and zeros for others."""
         given = iter(ask(list(compress(self.trees, self.taught))))
-        answers = [
+        soft_targets = [
             next(given) if is_taught else np.zeros((len(tree.nodes), classes), np.float16)
             for tree, is_taught in zip(self.trees, self.taught, strict=True)
         ]
-        return replace(self, answers=answers)
+        return replace(self, soft_targets=soft_targets)
 
-    def times(self, weight: float) -> Draws:
+    def times(self, weight: float) -> WeightedDataset:
         return replace(self, rates=self.rates * weight)
 
-    def with_noise(self, share: float, seed: int) -> Draws:
-        """That share of each tree's draws goes to a mistyped copy, which keeps its answers."""
+    def with_noise(self, share: float, seed: int) -> WeightedDataset:
+        """That share of each tree's draws goes to a mistyped copy, which keeps its soft targets."""
         trees, origins = mistyped(self.trees, seed)
-        answers = self.answers and [a[n] for a, n in zip(self.answers, origins, strict=True)]
-        return Draws.joined(
-            [self.times(1 - share), Draws(trees, self.rates * share, self.taught, answers)]
+        soft_targets = self.soft_targets and [
+            a[n] for a, n in zip(self.soft_targets, origins, strict=True)
+        ]
+        return WeightedDataset.joined(
+            [
+                self.times(1 - share),
+                WeightedDataset(trees, self.rates * share, self.taught, soft_targets),
+            ]
         )
 
 
 def _in_classes(labels: Sequence[str], classes: Sequence[str]) -> list[int]:
-    """Each label as one of the classes or, where it spans several, as their side."""
+    """Each label as one of the classes or, where it spans several, as their polarity."""
     whole = whole_scale(labels)
     if (folding := correspondence(classes, whole)) is not None:
         signs = dict(zip(labels, polarities(labels) or (), strict=True))
         spanned = {
             label: np.flatnonzero(np.array(folding)[:, whole.index(label)]) for label in labels
         }
-        return [SIDE_LABELS[signs[k]] if len(v) > 1 else int(v[0]) for k, v in spanned.items()]
+        return [POLARITY_LABELS[signs[k]] if len(v) > 1 else int(v[0]) for k, v in spanned.items()]
     if set(labels) <= set(classes):
         return [classes.index(label) for label in labels]
     raise SentitreeError(
