@@ -63,7 +63,7 @@ def test_the_counts():
         "overlapped": 1,
         "polarity right": 1,
         "polar": 2,
-        "side right": 1,
+        "binary right": 1,
     }
 
 

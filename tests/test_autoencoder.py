@@ -8,7 +8,7 @@ from torch.nn.functional import cross_entropy, normalize, one_hot
 
 from sentitree.models import AutoencoderCell, BigramTable, OffsetTable, TreeNetwork, VecAvgCell
 from sentitree.tasks import Autoencoder
-from sentitree.tasks.full_batch import iterate
+from sentitree.tasks.lbfgs import iterate
 from sentitree.trees import parse_trees
 
 DIM = 4

@@ -21,6 +21,7 @@ from sentitree.data import Custom, Mixture, Splits
 from sentitree.data.batches import Batches
 from sentitree.data.dataset import WeightedDataset
 from sentitree.data.generated.noise import mistyped
+from sentitree.data.prepared import Learner
 from sentitree.data.splits import placeholder_trees
 from sentitree.data.teacher import Teacher
 from sentitree.inference import saved
@@ -224,9 +225,9 @@ def test_no_unlabelled_sentence_gives_away_the_dev_or_test_data():
     others = ["Plain old words here", "Warm and dull", "A charming cafe of a film"]
     Path("more.txt").write_text("\n".join(copies + others), "utf-8")
     shop = Custom(path=reviews(), unlabelled="more.txt")
-    mixture = Mixture({"own": Custom(path="own", header=False), "shop": shop})
-    mixture.prepare_for(TreeNetwork(RNNCell(4), PieceBag()))
-    assert [" ".join(tree.words) for tree in shop.splits.train if tree.label < 0] == others
+    mixture = Mixture({"own": Custom(path="own", header=False, text_column=1), "shop": shop})
+    _, part = mixture.prepare(Learner(TreeNetwork(RNNCell(4), PieceBag())), "fit").parts
+    assert [" ".join(tree.words) for tree in part.splits.train if tree.label < 0] == others
 
 
 def test_a_teachers_answers_are_its_predictions():
@@ -254,7 +255,7 @@ CORRECTIONS = {
 
 def test_a_few_corrections_are_learned_and_the_classes_stay(cli):
     Path("fixes.csv").write_text(
-        "text;label\n" + "".join(f"{t};{c}\n" for t, c in CORRECTIONS.items())
+        "text;correction\n" + "".join(f"{t};{c}\n" for t, c in CORRECTIONS.items())
     )
     summary = cli("fit", "--config=custom", "--data.path=fixes.csv")
     assert "6 of 6 corrections; the starting model had" in summary
@@ -268,6 +269,15 @@ def test_a_few_corrections_are_learned_and_the_classes_stay(cli):
     texts = [text for kind in suite.values() for side in kind.values() for text in side]
     old, new = ([result["polarity"] for result in m.predict(texts)] for m in (before, after))
     assert np.mean(np.array(old) == new) > 0.96
+
+
+@pytest.mark.parametrize(("rows", "flags"), [(49, []), (60, ["--data.corrections=true"])])
+def test_the_number_of_rows_does_not_decide_what_are_corrections(cli, rows, flags):
+    lines = [f"{text}\t{LABELS[4 * label]}\n" for text, label in labelled()[:rows]]
+    Path("own.tsv").write_text("text\tlabel\n" + "".join(lines))
+    summary = cli("fit", "--config=custom", "--data.path=own.tsv", "--trainer.max_epochs=1", *flags)
+    classes = sentitree.load(latest_run().info.run_id).labels
+    assert ("corrections" in summary, len(classes)) == ((True, 5) if flags else (False, 2))
 
 
 def test_the_summary_has_the_starting_model_on_the_same_rows(cli):

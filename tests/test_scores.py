@@ -18,6 +18,7 @@ import sentitree
 from sentitree.analysis.scored import score_trees
 from sentitree.data import MR, Custom
 from sentitree.data.batches import Batches
+from sentitree.data.prepared import Learner
 from sentitree.inference.predictor import Predictor
 from sentitree.inference.saved import load_parser
 from sentitree.models import (
@@ -60,7 +61,7 @@ def test_a_corpus_gets_the_probabilities_that_predict_gives(texts, combination, 
     network.eval().combination = combination
     corpus = Custom(path=write("a.csv", [(text, "positive") for text in texts]))
     corpus.hold_nothing_back("test")
-    corpus.prepare_for(network)
+    corpus.prepare(Learner(network), "test")
     tested = score_trees(network, Batches(corpus.splits.test, network.vocabulary, 3))
     predicted = Predictor(network, load_parser() if shape == "parsed" else None).predict(texts)
     for scored, result in zip(tested, predicted, strict=True):
@@ -97,7 +98,7 @@ def test_mr_is_tested_as_predict_reads_it(cli):
         file.write_text("".join(f"{line} it's [so] odd ! {lines[-1]}\n" for line in lines), "utf-8")
     cli("fit", "--config=mr_best", "--data.path=mr", "--analyses=[]")
     model, corpus = sentitree.load(latest_run().info.run_id), MR(path="mr")
-    corpus.prepare_for(model.network)
+    corpus.prepare(Learner(model.network), "test")
     tested = score_trees(model.network, Batches(corpus.splits.test, model.network.vocabulary, 3))
     for scored, tree in zip(tested, corpus.source.test, strict=True):
         expected = model.predict(" ".join(tree.words))["probabilities"].values()

@@ -31,8 +31,8 @@ from sentitree.cli.main import main
 from sentitree.data import Synthetic
 from sentitree.experiments.configs import SHIPPED, chooses_devices
 from sentitree.experiments.hardware import worker_environments
-from sentitree.experiments.shared_data import read_once
 from sentitree.experiments.sweep.plan import Plan
+from sentitree.experiments.training.shared_data import read_once
 from sentitree.experiments.workers import Job, share_out
 from sentitree.tracking.store import open_client
 

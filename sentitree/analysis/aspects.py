@@ -54,7 +54,7 @@ MEASURES = {
     "aspect_precision": ("found right", "found"),
     "aspect_recall": ("overlapped", "gold"),
     "polarity_acc": ("polarity right", "gold"),
-    "binary_polarity_acc": ("leans right", "polar"),
+    "binary_polarity_acc": ("binary right", "polar"),
 }
 
 
@@ -72,5 +72,5 @@ def aspect_counts(scored: Iterable[ScoredTree]) -> Counter[str]:
             counts.update({"gold": 1, "overlapped": int(is_found[start:end].any())})
             counts["polarity right"] += int(felt.argmax() == polarity)
             if polarity != 1:
-                counts.update({"polar": 1, "leans right": int(felt[polarity] > felt[2 - polarity])})
+                counts.update({"polar": 1, "binary right": int(felt[polarity] > felt[2 - polarity])})
     return counts

@@ -106,7 +106,7 @@ class NodeCounts(Metric):
         signs, gold_signs = polarities(predicted), polarities(gold)
         by_polarity = torch.tensor([[sign < 0, sign > 0] for sign in signs or ()]).float()
         self.register_buffer(
-            "polarities", polarities if signs and gold_signs else None, persistent=False
+            "polarities", by_polarity if signs and gold_signs else None, persistent=False
         )
         rows = [{-1: 0, 1: 1, 0: 2}[sign] for sign in (*(gold_signs or ()), 0)]
         self.register_buffer("gold_polarities", torch.tensor(rows), persistent=False)

@@ -6,7 +6,7 @@ from sentitree.analysis.counts import accuracy_by_length, precision_recall_f1
 from sentitree.callbacks.analysis import Analysis
 from sentitree.render import figures
 from sentitree.tasks.sentiment import SentimentTask
-from sentitree.tracking.run import RunLogger
+from sentitree.tracking.report import RunReport
 
 _EPOCH_CURVES = {
     "train/node_acc": "train, all nodes",
@@ -19,10 +19,12 @@ _EPOCH_CURVES = {
 class Accuracy(Analysis):
     """Learning curves, accuracy by length, confusion matrices, and precision, recall and F1."""
 
-    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
+    def analyse(self, task: SentimentTask, run: RunReport) -> None:
         tally = task.tally
         run.log_table("accuracy/summary", ("measure", "accuracy"), tally.accuracies().items())
-        by_epoch = {name: curve for key, name in _EPOCH_CURVES.items() if (curve := run.curve(key))}
+        by_epoch = {
+            name: curve for key, name in _EPOCH_CURVES.items() if (curve := run.logger.curve(key))
+        }
         if by_epoch:
             figure = figures.curves_figure(by_epoch, "Accuracy in training", task.step_name)
             run.log_figure("accuracy/by_epoch", figure)
@@ -31,10 +33,10 @@ class Accuracy(Analysis):
             self._log_counts(run, "phrases", "ngram_acc", tally.phrases, tally.labels)
 
     def _log_counts(
-        self, run: RunLogger, unit: str, metric: str, counts: Tensor, labels: tuple[str, ...]
+        self, run: RunReport, unit: str, metric: str, counts: Tensor, labels: tuple[str, ...]
     ) -> None:
         each, cumulative = accuracy_by_length(counts), accuracy_by_length(counts, cumulative=True)
-        run.log_curves({f"test/{metric}": each, f"test/{metric}_cumulative": cumulative})
+        run.logger.log_curves({f"test/{metric}": each, f"test/{metric}_cumulative": cumulative})
         curves = {"of this length": each, "up to this length": cumulative}
         name, title = f"accuracy/{unit}_by_length", f"Accuracy on test {unit}"
         run.log_figure(name, figures.curves_figure(curves, title, "length in words"))

@@ -8,16 +8,17 @@ from lightning.pytorch import Callback, LightningModule, Trainer
 from sentitree.analysis.probes import Rate
 from sentitree.callbacks.checkpoints import run_of
 from sentitree.labels import polarities
+from sentitree.models.description import Configurable
 from sentitree.tasks.sentiment import SentimentTask
-from sentitree.tracking.run import RunLogger
+from sentitree.tracking.report import RunReport
 
 log = logging.getLogger(__name__)
 
 
-class Analysis(Callback):
+class Analysis(Configurable, Callback):
     """Runs on rank zero over whole splits, so the number of devices cannot change a result."""
 
-    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
+    def analyse(self, task: SentimentTask, run: RunReport) -> None:
         raise NotImplementedError
 
     def obstacle(self, task: SentimentTask) -> str | None:
@@ -31,7 +32,7 @@ class Analysis(Callback):
         if isinstance(pl_module, SentimentTask):
             reason = self.obstacle(pl_module) if pl_module.has_corpus else "it needs a Corpus"
             if reason is None:
-                self.analyse(pl_module, run_of(trainer))
+                self.analyse(pl_module, run_of(trainer).report)
                 return
         log.warning("Skipped %s: %s", type(self).__name__, reason)
 
@@ -49,7 +50,7 @@ def unless_sentiment(task: SentimentTask) -> str | None:
     return None if polarities(task.network.labels) else "the labels are not about sentiment"
 
 
-def log_rates(run: RunLogger, group: str, rates: Mapping[str, Rate]) -> None:
+def log_rates(run: RunReport, group: str, rates: Mapping[str, Rate]) -> None:
     """As metrics, and as a table that also gives the number of cases."""
     shares = {name: hits / cases for name, (hits, cases) in rates.items() if cases}
     run.log_metrics({f"{group}/{name}": share for name, share in shares.items()})

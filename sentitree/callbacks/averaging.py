@@ -6,8 +6,10 @@ import torch
 from lightning.pytorch import Callback, LightningModule, Trainer
 from torch import Tensor
 
+from sentitree.models.description import Configurable
 
-class MovingAverage(Callback):
+
+class MovingAverage(Configurable, Callback):
     """Evaluates and saves a moving average of the trained weights, while training goes on without.
 
     Lightning's own callback copies the whole model, frozen word vectors included, at each update.

@@ -16,7 +16,8 @@ from sentitree.inference.saved import KEY, read_checkpoint
 from sentitree.system import interrupts
 from sentitree.system.files import replacing
 from sentitree.system.places import BEST, LAST, run_folder, uses_local_store
-from sentitree.tasks.task import MONITOR, Task
+from sentitree.tasks.reporting import MONITOR
+from sentitree.tasks.task import Task
 from sentitree.tracking.run import RunLogger
 
 
@@ -95,7 +96,7 @@ class Checkpoints(Checkpoint):
         if self.best_epoch:
             self.best_model_path = str(self.folder / BEST)
         if not uses_local_store() and (self.folder / BEST).exists():
-            run_of(trainer).log_file(self.folder / BEST)
+            run_of(trainer).log_artifact(BEST, self.folder / BEST)
 
     def state_dict(self) -> dict[str, Any]:
         return {"best_score": self.best_score, "best_epoch": self.best_epoch}

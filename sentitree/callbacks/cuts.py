@@ -8,7 +8,7 @@ from sentitree.callbacks.analysis import Analysis, unless_own_labels, unless_roo
 from sentitree.models import RecursiveAutoencoder
 from sentitree.render import figures
 from sentitree.tasks.sentiment import SentimentTask
-from sentitree.tracking.run import RunLogger
+from sentitree.tracking.report import RunReport
 
 
 class Cuts(Analysis):
@@ -27,11 +27,11 @@ class Cuts(Analysis):
             return "it fits classifiers, and there is no training data"
         return unless_roots(task) or unless_own_labels(task)
 
-    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
+    def analyse(self, task: SentimentTask, run: RunReport) -> None:
         network, corpus, splits = task.network, task.corpus, task.corpus.splits
         if isinstance(network, RecursiveAutoencoder) and network.feature_level is None:
             accuracy = task.tally.accuracies()["root_acc"]
-            run.log_curves({"cut/train_extract": {network.max_level or UNCUT: accuracy}})
+            run.logger.log_curves({"cut/train_extract": {network.max_level or UNCUT: accuracy}})
             if network.max_level is not None:
                 return  # it has not learned the levels that the other cuts would compare
         with TemporaryDirectory() as scratch:
@@ -47,7 +47,7 @@ class Cuts(Analysis):
                     for name in ("train", "test")
                 )
             curves = cut_accuracies(train, test, len(splits.labels), self.l2)
-        run.log_curves({f"cut/{name}": curve for name, curve in curves.items()})
+        run.logger.log_curves({f"cut/{name}": curve for name, curve in curves.items()})
         title, x_label = "Test accuracy of simplified trees", "highest level kept, or window size"
         run.log_figure("cuts/cuts", figures.curves_figure(curves, title, x_label, ticks=SIZE_NAMES))
         rows = [(name, *(c[size] for c in curves.values())) for size, name in SIZE_NAMES.items()]

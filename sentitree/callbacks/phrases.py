@@ -8,7 +8,7 @@ from sentitree.labels import valences
 from sentitree.render import figures
 from sentitree.render.page import Section
 from sentitree.tasks.sentiment import SentimentTask
-from sentitree.tracking.run import RunLogger
+from sentitree.tracking.report import RunReport
 
 _DRAWN_LENGTHS = range(5, 21)
 
@@ -25,7 +25,7 @@ class Phrases(Analysis):
     def __init__(self, longest: int = 10, count: int = 5, drawn: int = 6) -> None:
         self.longest, self.count, self.drawn = longest, count, drawn
 
-    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
+    def analyse(self, task: SentimentTask, run: RunReport) -> None:
         splits = task.corpus.splits
         counts = label_counts(splits.train + splits.dev + splits.test, len(splits.labels), LONGEST)
         figure = figures.distribution_figure(counts, splits.labels, "Gold labels in the corpus")
@@ -35,7 +35,7 @@ class Phrases(Analysis):
         self._log_ngrams(task, run)
         self._log_trees(task, run)
 
-    def _log_ngrams(self, task: SentimentTask, run: RunLogger) -> None:
+    def _log_ngrams(self, task: SentimentTask, run: RunReport) -> None:
         labels = task.network.labels
         scale = valences(labels)
         ends = range(len(labels)) if scale is None else map(scale.index, (max(scale), min(scale)))
@@ -51,7 +51,7 @@ class Phrases(Analysis):
             "phrases/strongest_ngrams", ("n", "class", "rank", "phrase", "probability"), rows
         )
 
-    def _log_trees(self, task: SentimentTask, run: RunLogger) -> None:
+    def _log_trees(self, task: SentimentTask, run: RunReport) -> None:
         gold = (*task.corpus.splits.labels, "none")
         short = [s for s in task.scored_test if len(s.tree.words) in _DRAWN_LENGTHS]
         negated = [s for s in short if any(map(is_reverser, s.tree.words))]

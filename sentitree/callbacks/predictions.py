@@ -15,4 +15,4 @@ class SavePredictions(Callback):
         if trainer.is_global_zero and isinstance(task, SentimentTask) and task.has_corpus:
             labels = task.network.labels, task.tally.labels
             table = predictions.Predictions.of(task.scored_test, *labels)
-            run_of(trainer).log_bytes(predictions.FILE, table.to_parquet())
+            run_of(trainer).log_artifact(predictions.FILE, table.to_parquet())

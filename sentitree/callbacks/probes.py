@@ -9,11 +9,11 @@ from sentitree.callbacks.analysis import (
     unless_roots,
     unless_sentiment,
 )
-from sentitree.data.corpus import reshaped
+from sentitree.data.reshaping import reshaped
 from sentitree.labels import polarities
 from sentitree.render import figures
 from sentitree.tasks.sentiment import SentimentTask
-from sentitree.tracking.run import RunLogger
+from sentitree.tracking.report import RunReport
 
 
 class Probes(Analysis):
@@ -24,7 +24,7 @@ class Probes(Analysis):
             return "it needs trees with labelled phrases"
         return unless_sentiment(task) or unless_own_labels(task)
 
-    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
+    def analyse(self, task: SentimentTask, run: RunReport) -> None:
         signs = polarities(task.network.labels) or ()
         rates = {
             "x_but_y": contrast(task.scored_test, signs),
@@ -42,14 +42,12 @@ class TreeShapes(Analysis):
             return "the model builds its own trees"
         return unless_roots(task) or unless_own_labels(task)
 
-    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
-        corpus, splits = task.corpus, task.corpus.splits
-        has_gold = splits.has_trees and corpus.shape == "gold"
-        accuracies = {"gold": root_accuracy(task.scored_test)} if has_gold else {}
+    def analyse(self, task: SentimentTask, run: RunReport) -> None:
+        part = task.data.main
+        accuracies = {"gold": root_accuracy(task.scored_test)} if part.has_gold_trees else {}
         for shape in ("parsed", "balanced", "left", "right", "random"):
-            accuracies[shape] = root_accuracy(
-                task.score(reshaped(splits.test, shape, corpus.parser_for(task.network)))
-            )
+            trees = reshaped(part.splits.test, shape, part.parser)
+            accuracies[shape] = root_accuracy(task.score(trees))
         run.log_metrics({f"shape/{shape}": value for shape, value in accuracies.items()})
         run.log_table("probe/shapes", ("trees", "root accuracy"), accuracies.items())
         points = {shape: (value, 0.0) for shape, value in accuracies.items()}

@@ -12,7 +12,7 @@ from sentitree.labels import polarities
 from sentitree.render import figures
 from sentitree.render.page import Section
 from sentitree.tasks.sentiment import SentimentTask
-from sentitree.tracking.run import RunLogger
+from sentitree.tracking.report import RunReport
 from sentitree.trees import shaped_trees
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 class Structure(Analysis):
     """Tree heights, reversers, periods and, for induced trees on a treebank, bracket F1."""
 
-    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
+    def analyse(self, task: SentimentTask, run: RunReport) -> None:
         trees = [tree for tree, _ in task.scored_test]
         heights = [int(tree.levels[-1]) for tree in trees]
         run.log_metrics(
@@ -39,7 +39,7 @@ class Structure(Analysis):
         log_rates(run, "structure", rates)
 
         splits = task.corpus.splits
-        if task.network.builds_trees and splits.has_trees and task.corpus.shape == "gold":
+        if task.network.builds_trees and task.data.main.has_gold_trees:
             sentences = [tree.words for tree in trees]
             scores = {"induced": bracket_f1(trees, splits.test)}
             for shape in ("left", "right", "balanced", "random"):
@@ -62,10 +62,10 @@ class RatingStudy(Analysis):
     def obstacle(self, task: SentimentTask) -> str | None:
         return unless_sentiment(task)
 
-    def analyse(self, task: SentimentTask, run: RunLogger) -> None:
-        labels, corpus = task.network.labels, task.corpus
+    def analyse(self, task: SentimentTask, run: RunReport) -> None:
+        labels = task.network.labels
         signs, asked, notes = polarities(labels) or (), list(QUESTIONS), []
-        if not task.network.builds_trees and corpus.shape_for(task.network) is None:
+        if not task.network.builds_trees and task.data.main.has_gold_trees:
             asked = ["reverser"]
             notes.append("The brackets are the treebank's own, so only the sentiment is rated.")
         items = sample_items(task.scored_test, signs, self.count, self.seed)

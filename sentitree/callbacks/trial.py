@@ -6,7 +6,7 @@ from collections.abc import Callable
 from lightning.pytorch import Callback, LightningModule, Trainer
 
 from sentitree.errors import SentitreeError
-from sentitree.tasks.task import MONITOR
+from sentitree.tasks.reporting import MONITOR
 
 
 class Trial(Callback):

@@ -14,6 +14,7 @@ from sentitree import __version__
 from sentitree.cli import process
 from sentitree.errors import SentitreeError
 from sentitree.system import interrupts
+from sentitree.system.trusting import trust
 
 COMMANDS = {
     "fit": ("training", "train a model, test its best checkpoint and log the analyses"),
@@ -45,15 +46,6 @@ class Arguments(argparse.ArgumentParser):
 
     def add_trust(self) -> None:
         self.add_argument("--trust", action="append", default=[], type=trust, help=TRUST_HELP)
-
-
-def trust(module: str) -> str:
-    """A stored model may use the classes of any module that has been imported."""
-    try:
-        importlib.import_module(module)
-    except (ImportError, ValueError) as error:
-        raise SentitreeError(f"cannot import {module}: {error}") from error
-    return module
 
 
 def _overview() -> Arguments:

@@ -4,16 +4,22 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sentitree.experiments.headlines import SCORES, SPLITS
-from sentitree.experiments.training import Result
+from sentitree.experiments.training.config import RunConfig
+from sentitree.experiments.training.experiment import Result
+from sentitree.models import TreeNetwork
 from sentitree.render.palette import printable
 from sentitree.system.places import printable_uri, uses_local_store
 
 
-def print_summary(
-    name: str, result: Result, labels: Sequence[str], device: str, seconds: float
-) -> None:
+def print_summary(config: RunConfig, result: Result, seconds: float) -> None:
+    task, labels = config.task, config.data.splits.labels
+    if not task.trainer.is_global_zero:
+        return
+    device = task.trainer.strategy.root_device.type.replace("cuda", "gpu").upper()
+    if config.stage == "fit" and isinstance(task.network, TreeNetwork) and task.global_step:
+        device += f", {task.network.engine.path}"
     metrics, checkpoint, run_id = result
-    print(f"{printable(name)}: done in {seconds:.0f} s")
+    print(f"{printable(str(config.options.name))}: done in {seconds:.0f} s")
     for prefix, split in SPLITS.items():
         for heading, line in _lines(metrics, prefix, split, labels):
             print(f"  {heading:<10}  {line}")

@@ -2,7 +2,7 @@
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.custom import Custom
-from sentitree.data.generated.lessons import Lessons
+from sentitree.data.generated.bundling import Lessons
 from sentitree.data.generated.synthetic import Synthetic
 from sentitree.data.mixture import Mixture
 from sentitree.data.mr import MR

@@ -1,35 +1,23 @@
-"""What every data module shares: tree shapes, label sets and batches."""
+"""What every data module shares: its options, and loaders over the data that was prepared."""
 
-import logging
 import os
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import cached_property, partial
-from itertools import compress
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
 
-import numpy as np
 from lightning.pytorch import LightningDataModule
 
 from sentitree.data.batches import Batches, WholeEpoch
-from sentitree.data.copies import Keys, packed, text_keys, unpacked
 from sentitree.data.dataset import WeightedDataset
-from sentitree.data.splits import NAMES, Splits
-from sentitree.data.unlabelled import read_unlabelled
-from sentitree.errors import SentitreeError
-from sentitree.inference.saved import load_parser
-from sentitree.models import Network
-from sentitree.readers.table import counted
+from sentitree.data.prepared import Learner, Prepared
+from sentitree.data.preparing import prepare
+from sentitree.data.reshaping import reshaped
+from sentitree.data.splits import Splits
+from sentitree.models.description import Configurable
 from sentitree.text.tokeniser import Tokeniser
-from sentitree.trees import NO_LABEL, Shape, Tree, shaped_trees
-from sentitree.trees.texts import text_trees
-from sentitree.trees.tree import blocks
+from sentitree.trees import Shape, Tree
 
-log = logging.getLogger(__name__)
-
-_WORDS_PER_EVALUATION, _WORDS_RESHAPED_AT_ONCE = 25_000, 100_000
-SPLIT_OF_STAGE = {"fit": "train", "validate": "dev", "test": "test", "predict": "test"}
+_WORDS_PER_EVALUATION = 25_000
 
 
 def global_seed() -> int:
@@ -37,23 +25,17 @@ def global_seed() -> int:
     return int(os.environ.get("PL_GLOBAL_SEED", "0"))
 
 
-def reshaped(
-    trees: list[Tree], shape: Shape | Literal["parsed"], parser: str | None = None
-) -> list[Tree]:
-    """The same sentences and root labels, on other trees."""
-    build = load_parser(parser).parse if shape == "parsed" else partial(shaped_trees, shape=shape)
-    new: list[Tree] = []
-    for block in blocks([len(tree.words) for tree in trees], _WORDS_RESHAPED_AT_ONCE):
-        built = text_trees(
-            [[part.words for part in tree.sentences] for tree in trees[block]], build
-        )
-        new += [
-            tree.with_root_label(old.label) for tree, old in zip(built, trees[block], strict=True)
-        ]
-    return new
+class Member(NamedTuple):
+    """A corpus that is scored apart. An epoch passes over it `weight` times."""
+
+    name: str
+    corpus: Corpus
+    weight: float = 1.0
+    is_taught: bool = True
 
 
-class Corpus(LightningDataModule):
+@dataclass(kw_only=True, eq=False, repr=False)
+class Corpus(Configurable, LightningDataModule):
     """A source of labelled trees. A subclass implements `read`.
 
     Args:
@@ -76,40 +58,49 @@ class Corpus(LightningDataModule):
         noise: The share of the training draws that are mistyped copies.
     """
 
-    def __init__(
-        self,
-        path: str | list[str] | None = None,
-        batch_size: int = 25,
-        eval_batch_size: int = 512,
-        by_length: bool = False,
-        task: Literal["fine", "binary"] = "fine",
-        shape: Literal["gold", "parsed", "balanced", "left", "right", "random"] = "gold",
-        root_only: bool = False,
-        parser: str | None = None,
-        unlabelled: str | list[str] | None = None,
-        encoding: str | None = None,
-        tokenisation: Literal["penn", "typed"] = "penn",
-        train_limit: int | None = None,
-        balance: float = 0.0,
-        noise: float = 0.0,
-    ) -> None:
+    path: str | list[str] | None = None
+    batch_size: int = 25
+    eval_batch_size: int = 512
+    by_length: bool = False
+    task: Literal["fine", "binary"] = "fine"
+    shape: Literal["gold", "parsed", "balanced", "left", "right", "random"] = "gold"
+    root_only: bool = False
+    parser: str | None = None
+    unlabelled: str | list[str] | None = None
+    encoding: str | None = None
+    tokenisation: Literal["penn", "typed"] = "penn"
+    train_limit: int | None = None
+    balance: float = 0.0
+    noise: float = 0.0
+
+    def __post_init__(self) -> None:
         super().__init__()
-        if min(batch_size, eval_batch_size) < 1:
+        if min(self.batch_size, self.eval_batch_size) < 1:
             raise ValueError("a batch size must be at least 1")
-        if balance < 0 or not 0 <= noise <= 1:
+        if self.balance < 0 or not 0 <= self.noise <= 1:
             raise ValueError("balance must not be negative, and noise goes from 0 to 1")
-        if train_limit is not None and train_limit < 1:
+        if self.train_limit is not None and self.train_limit < 1:
             raise ValueError("train_limit must be at least 1")
-        self.path, self.task, self.shape, self.root_only = path, task, shape, root_only
-        self.batch_size, self.eval_batch_size = batch_size, eval_batch_size
-        self.by_length, self.parser, self.unlabelled = by_length, parser, unlabelled
-        self.encoding, self.train_limit = encoding, train_limit
-        self.tokeniser = Tokeniser(tokenisation)
-        self.balance, self.noise = balance, noise
-        self.splits: Splits
-        self.draws = WeightedDataset.once([])  # set by the task that is to train on them
+        self.tokeniser = Tokeniser(self.tokenisation)
+        self.prepared: Prepared
+
+    def idle_options(self) -> dict[str, str]:
+        """The arguments that can have no effect here, each with the reason."""
+        idle = {}
+        if not (self.path or self.unlabelled):
+            idle["encoding"] = "no file is read"
+        if self.path:
+            idle["revision"] = "the data does not come from the hub"
+        if not self.as_read.drawn:
+            idle["split_seed"] = "the data comes with its splits"
+        for name in {"dev", "test"} - {*self.as_read.drawn}:
+            idle[f"{name}_fraction"] = f"no {name} split is drawn"
+        return idle
+
+    # Reading.
 
     def read(self) -> Splits:
+        """The train, dev and test trees, and the names of their labels."""
         raise NotImplementedError
 
     @cached_property
@@ -126,9 +117,19 @@ class Corpus(LightningDataModule):
         return self.as_read.fingerprint()
 
     @property
-    def members(self) -> dict[str, Corpus]:
-        """The corpora that are scored apart, by the names that their metrics get."""
-        return {"": self}
+    def origin(self) -> str:
+        return str(self.path or type(self).__name__)
+
+    def hide_test(self) -> None:
+        """For a search, which chooses on dev."""
+        for member in self.members:
+            member.corpus.source = replace(member.corpus.source, test=[])
+
+    # What `prepare` asks. Some kinds of corpus answer differently.
+
+    @property
+    def members(self) -> list[Member]:
+        return [Member("", self)]
 
     @property
     def main(self) -> Corpus:
@@ -140,61 +141,18 @@ class Corpus(LightningDataModule):
         """Whether the rows are to mend a starting model, not to give it a new task."""
         return False
 
-    def scored(self, split: str) -> dict[str, Corpus]:
-        return {name: corpus for name, corpus in self.members.items() if corpus.splits[split]}
-
-    def draws_in(self, classes: tuple[str, ...]) -> WeightedDataset:
-        return WeightedDataset.of(self.splits, classes, self.balance)
+    @property
+    def is_scored_whole(self) -> bool:
+        """Whether a dev or test text counts even if an earlier split has it too."""
+        return False
 
     def examples(self) -> Splits:
         """The corpus as a network gets it."""
         return self.source
 
-    def prepare_data(self) -> None:
-        """Runs on one process first, so that the others find any download in the cache."""
-        _ = self.source
-
-    def setup(self, stage: str) -> None:
-        if not hasattr(self, "splits"):
-            self.prepare_for(self._network)
-        self.require(stage)
-        # Now, since callbacks are set up before the task is, and some of them copy its weights.
-        trainer: Any = self.trainer
-        trainer.lightning_module.prepare(self, stage, trainer.strategy.root_device)
-
-    def require(self, stage: str) -> None:
-        if not self.splits[SPLIT_OF_STAGE[stage]]:
-            raise SentitreeError(f"{self.origin}: has no {SPLIT_OF_STAGE[stage]} data")
-
-    @property
-    def origin(self) -> str:
-        return str(self.path or type(self).__name__)
-
-    def prepare_for(self, network: Network, beside: Iterable[Corpus] = ()) -> None:
-        """Set `splits` to the trees and labels that suit this network, which is also to be scored
-        on the corpora `beside` this one."""
-        splits = self.examples()
-        if self.task == "binary":
-            splits, before = splits.binary(), splits
-            neutral = sum(len(before[name]) - len(splits[name]) for name in NAMES)
-            log.info("Left out %s that are neutral or unlabelled", counted(neutral, "row"))
-        if self.train_limit is not None:
-            chosen = np.random.default_rng(0).permutation(len(splits.train)) < self.train_limit
-            splits = replace(splits, train=list(compress(splits.train, chosen)))
-        if self.unlabelled is not None:
-            # A search takes the test split out of `source`.
-            held = [
-                t for c in (self, *beside) for t in c.source.dev + c.source.test + c.as_read.test
-            ]
-            more = read_unlabelled(self.unlabelled, self.encoding, splits.tokenisation, held)
-            splits = replace(splits, train=splits.train + more)
-        if shape := self.shape_for(network):
-            splits = splits.mapped(
-                lambda trees: self.on_trees(trees, shape, self.parser_for(network))
-            )
-        elif self.root_only:
-            splits = splits.mapped(lambda trees: [t.with_root_label(t.label) for t in trees])
-        self.splits = splits.aligned(network.labels) if network.labels else splits
+    def held_out(self) -> list[Tree]:
+        """What no unlabelled text may repeat, a hidden test split included."""
+        return self.source.dev + self.source.test + self.as_read.test
 
     def on_trees(
         self, trees: list[Tree], shape: Shape | Literal["parsed"], parser: str | None
@@ -202,73 +160,30 @@ class Corpus(LightningDataModule):
         """The same texts on other trees, with the labels that can be kept."""
         return reshaped(trees, shape, parser)
 
-    def shape_for(self, network: Network) -> Shape | Literal["parsed"] | None:
-        """The trees that replace the corpus's own, if any do."""
-        if self.shape != "gold":
-            return self.shape
-        return None if self.source.has_trees or network.builds_trees else network.shape
+    # Loading.
 
-    def parser_for(self, network: Network) -> str | None:
-        return self.parser or network.parser
+    def prepare(self, learner: Learner, stage: str) -> Prepared:
+        """The data for this learner, which the loaders then yield."""
+        if not (hasattr(self, "prepared") and self.prepared.suits(learner.network, stage)):
+            self.prepared = prepare(self, learner, stage, global_seed())
+        return self.prepared
 
-    def idle_options(self) -> dict[str, str]:
-        """The arguments that can have no effect here, each with the reason."""
-        idle = {}
-        if not (self.path or self.unlabelled):
-            idle["encoding"] = "no file is read"
-        if self.path:
-            idle["revision"] = "the data does not come from the hub"
-        if not self.as_read.drawn:
-            idle["split_seed"] = "the data comes with its splits"
-        for name in {"dev", "test"} - {*self.as_read.drawn}:
-            idle[f"{name}_fraction"] = f"no {name} split is drawn"
-        return idle
-
-    def teach(self, network: Network) -> None:
-        """Note in a network that is to train on this corpus how it gets texts, and which."""
-        network.shape = self.shape_for(network) or network.shape
-        if self.parser is not None:
-            network.parser = str(Path(self.parser).expanduser().resolve())
-        if any(tree.parts for tree in self.splits.train):
-            network.combination = "tree"
-        self.remember(network, self.splits)
-
-    def remember(self, network: Network, splits: Splits) -> None:
-        for name in ("train", "dev"):
-            known = unpacked(network.seen.get(name, ""))
-            network.seen[name] = packed(known, self._keys_to_remember(splits, name))
-
-    def _keys_to_remember(self, splits: Splits, name: str) -> Keys:
-        return text_keys([tree for tree in splits[name] if tree.labels.max() != NO_LABEL])
-
-    def leave_out_seen(self, network: Network, split: str) -> None:
-        """A model is scored on no text that it trained on, nor tested on one that chose it."""
-        earlier = NAMES[: NAMES.index(split)]
-        known = np.concatenate([unpacked(network.seen.get(name, "")) for name in earlier])
-        is_new = ~np.isin(text_keys(self.splits[split]), known)
-        if not is_new.all():
-            rows = f"{counted(len(is_new) - int(is_new.sum()), 'row')} of {len(is_new):,}"
-            if not is_new.any() and not self.splits.train:
-                raise SentitreeError(f"{self.origin}: the model has seen every row in training")
-            log.warning("Left out of the %s data: %s that the model saw in training", split, rows)
-            kept: dict[str, Any] = {split: list(compress(self.splits[split], is_new))}
-            self.splits = replace(self.splits, **kept)
-
-    def sizes(self) -> dict[str, int]:
-        return {name: len(self.splits[name]) for name in NAMES}
+    @property
+    def splits(self) -> Splits:
+        """As they were prepared."""
+        return self.prepared.main.splits
 
     def in_order(self, trees: list[Tree]) -> Batches:
         """All of the trees, whatever the number of devices."""
-        return Batches(
-            trees, self._network.vocabulary, self.eval_batch_size, most_words=_WORDS_PER_EVALUATION
-        )
+        vocabulary = self.prepared.learner.network.vocabulary
+        return Batches(trees, vocabulary, self.eval_batch_size, most_words=_WORDS_PER_EVALUATION)
 
     def train_dataloader(self) -> Batches | WholeEpoch:
-        assert self.trainer is not None
-        full_batch = self.trainer.lightning_module.full_batch
-        is_fixed = full_batch or self.trainer.overfit_batches  # type: ignore[attr-defined]
-        batches = self._share(self.draws, self.batch_size, None if is_fixed else global_seed())
-        return WholeEpoch(batches) if full_batch else batches
+        assert self.trainer is not None and self.prepared.training is not None
+        is_whole = self.prepared.learner.takes_whole_epochs
+        seed = None if is_whole or self.trainer.overfit_batches else global_seed()  # type: ignore[attr-defined]
+        batches = self._share(self.prepared.training.dataset, self.batch_size, seed)
+        return WholeEpoch(batches) if is_whole else batches
 
     def val_dataloader(self) -> Batches | list[Batches]:
         return self._for_scoring("dev")
@@ -276,23 +191,15 @@ class Corpus(LightningDataModule):
     def test_dataloader(self) -> Batches | list[Batches]:
         return self._for_scoring("test")
 
-    def _for_scoring(self, split: str) -> Batches | list[Batches]:
-        self.leave_out_seen(self._network, split)
-        each = (corpus.splits[split] for corpus in self.scored(split).values())
-        loaders = [
-            self._share(trees, self.eval_batch_size, None, _WORDS_PER_EVALUATION) for trees in each
-        ]
-        return loaders[0] if len(loaders) == 1 else loaders
-
     def predict_dataloader(self) -> Batches:
         return self.in_order(self.splits.test)
 
-    @property
-    def _network(self) -> Network:
-        assert self.trainer is not None
-        network = self.trainer.lightning_module.network
-        assert isinstance(network, Network)
-        return network
+    def _for_scoring(self, split: str) -> Batches | list[Batches]:
+        loaders = [
+            self._share(part.splits[split], self.eval_batch_size, None, _WORDS_PER_EVALUATION)
+            for part in self.prepared.scored(split)
+        ]
+        return loaders[0] if len(loaders) == 1 else loaders
 
     def _share(
         self,
@@ -302,6 +209,7 @@ class Corpus(LightningDataModule):
         most_words: int | None = None,
     ) -> Batches:
         assert self.trainer is not None
+        network = self.prepared.learner.network
         devices = self.trainer.global_rank, self.trainer.world_size
-        by_length = self._network.leaves.lengths if self.by_length else None
-        return Batches(trees, self._network.vocabulary, size, seed, by_length, *devices, most_words)
+        by_length = network.leaves.lengths if self.by_length else None
+        return Batches(trees, network.vocabulary, size, seed, by_length, *devices, most_words)

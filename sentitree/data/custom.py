@@ -1,29 +1,23 @@
 """A user's own labelled sentences or trees."""
 
-import logging
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, Literal
+from typing import Literal
 
-from sentitree.data.corpus import Corpus
+from sentitree.data import corrections
+from sentitree.data.corpus import Member
 from sentitree.data.files import Tables, open_splits, read_tables
 from sentitree.data.hub import read_dataset
 from sentitree.data.own import OwnTables
 from sentitree.data.splits import Splits
 from sentitree.errors import SentitreeError
-from sentitree.labels import polarities
-from sentitree.models import Network
-from sentitree.readers.columns import CORRECTION
 from sentitree.readers.records import records_table
 from sentitree.readers.splits import SPLIT_OF
 from sentitree.readers.table import Table
 
-log = logging.getLogger(__name__)
 
-_FEWEST_TO_SPLIT = 50
-
-
+@dataclass(eq=False, repr=False)
 class Custom(OwnTables):
     """From tables, labelled lines, trees, folders of texts, or a data set on the hub.
 
@@ -31,41 +25,27 @@ class Custom(OwnTables):
         dataset: A data set on the hub, in place of `path`.
         subset: Which of its configurations.
         corrections: Whether the rows mend the starting model: all are learned, and its classes and
-            its other answers stay. With `auto`, they do if they are about sentiment and too few
-            to split, or if the label column is named `correction`.
+            its other answers stay. With `auto`, they do if the label column is named `correction`.
     """
 
-    def __init__(
-        self,
-        dataset: str | None = None,
-        subset: str | None = None,
-        corrections: bool | Literal["auto"] = False,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        self.dataset, self.subset, self.corrections = dataset, subset, corrections
+    dataset: str | None = None
+    subset: str | None = None
+    corrections: bool | Literal["auto"] = False
 
     def read(self) -> Splits:
-        if not self.are_corrections:
-            return super().read()
-        log.info("Taking the rows as corrections, so none is held out")
-        own = self.as_given
-        return replace(own, dev=own.train + own.dev, train=own.train + own.dev)
+        return corrections.all_learned(self.as_given) if self.are_corrections else super().read()
 
     @cached_property
     def are_corrections(self) -> bool:
-        own, is_marked = self._contents
-        if self.corrections != "auto" or self.fractions != (None, None) or own.dev or own.test:
-            return self.corrections is True
-        return is_marked or (len(own.train) < _FEWEST_TO_SPLIT and bool(polarities(own.labels)))
+        own, are_marked = self._contents
+        has_splits = own.dev or own.test or (self.test_fraction, self.dev_fraction) != (None, None)
+        if self.corrections == "auto":
+            return are_marked and not has_splits
+        return self.corrections
 
     @property
-    def members(self) -> dict[str, Corpus]:
-        return {"corrections" if self.are_corrections else "": self}
-
-    def leave_out_seen(self, network: Network, split: str) -> None:
-        if not (self.are_corrections and split == "dev"):  # it shows whether they were learned
-            super().leave_out_seen(network, split)
+    def members(self) -> list[Member]:
+        return [Member(corrections.NAME if self.corrections and self.are_corrections else "", self)]
 
     def hold_nothing_back(self, split: str) -> None:
         super().hold_nothing_back(split)
@@ -79,9 +59,8 @@ class Custom(OwnTables):
     def _contents(self) -> tuple[Splits, bool]:
         """The splits, and whether every table has a column of corrections."""
         tables = self._tables()
-        names = ({*map(str.casefold, table.columns)} for table in chain(*tables.values()))
-        is_marked = all(CORRECTION in columns for columns in names)
-        return read_tables(tables, self.layout, self.tokeniser), is_marked
+        are_marked = corrections.are_marked(chain(*tables.values()))
+        return read_tables(tables, self.layout, self.tokeniser), are_marked
 
     def _tables(self) -> Tables:
         if (self.path is None) == (self.dataset is None):

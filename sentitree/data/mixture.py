@@ -1,29 +1,29 @@
 """Several corpora under one classifier."""
 
 import hashlib
-from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import regex
 
-from sentitree.data.corpus import Corpus
+from sentitree.data.corpus import Corpus, Member
 from sentitree.data.custom import Custom
-from sentitree.data.dataset import WeightedDataset
-from sentitree.data.splits import NAMES, Splits
+from sentitree.data.splits import Splits
 from sentitree.labels import polarities
-from sentitree.models import Network
 
 _PER_CORPUS = ("task", "shape", "root_only", "unlabelled", "encoding", "balance", "train_limit")
 
 
+@dataclass(eq=False, repr=False)
 class Mixture(Corpus):
     """Trains on all the corpora at once, and scores each on its own dev and test splits.
 
     The first corpus with the most classes names the model's classes, and gives the headline figures
-    and the analyses. Another's coarser label stands for all the classes of its polarity. `path` is the
-    folder that the corpora's own paths start from.
+    and the analyses. Another's coarser label stands for all the classes of its polarity. `path` is
+    the folder that the corpora's own paths start from.
 
     Args:
         corpora: By the names that their metrics get.
@@ -31,42 +31,46 @@ class Mixture(Corpus):
         untaught: The corpora that a teacher is not asked about.
     """
 
-    def __init__(
-        self,
-        corpora: dict[str, Corpus],
-        weights: dict[str, float] | None = None,
-        untaught: list[str] | None = None,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        self.corpora, self.weights = corpora, dict.fromkeys(corpora, 1.0) | (weights or {})
+    corpora: dict[str, Corpus]
+    weights: dict[str, float] | None = None
+    untaught: list[str] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        corpora, untaught = self.corpora, self.untaught or []
+        weights = dict.fromkeys(corpora, 1.0) | (self.weights or {})
         if not corpora or not all(regex.fullmatch(r"[\w.-]+", name, regex.A) for name in corpora):
             raise ValueError("a mixture needs corpora, named with letters, digits and _ . -")
         if reserved := corpora.keys() & {"start", "corrections", "recall"}:
             raise ValueError(f"{min(reserved)} means something else in metrics; rename that corpus")
-        self.untaught = untaught or []
-        if unknown := {*self.weights, *self.untaught} - corpora.keys():
+        if unknown := {*weights, *untaught} - corpora.keys():
             raise ValueError(f"{min(unknown)} is not among the corpora")
-        if min(self.weights.values()) < 0 or not any(self.weights.values()):
+        if min(weights.values()) < 0 or not any(weights.values()):
             raise ValueError("weights must not be negative, nor all zero")
         if isinstance(self.path, list):
             raise ValueError("a mixture's path is one folder")
+        if any(isinstance(corpus, Custom) and corpus.corrections for corpus in corpora.values()):
+            raise ValueError("corrections cannot be part of a mixture")
         for option in _PER_CORPUS:
-            if getattr(self, option) != getattr(Corpus(), option):
+            if getattr(self, option) != getattr(Corpus, option):
                 raise ValueError(f"give {option} to the mixture's corpora, not to the mixture")
-        for corpus in corpora.values():
-            corpus.parser = corpus.parser or self.parser
-            corpus.tokeniser = self.tokeniser
-            if isinstance(corpus, Custom) and corpus.corrections:
-                raise ValueError("corrections cannot be part of a mixture")
-            if self.path is not None:
-                corpus.path, corpus.unlabelled = (
-                    _within(self.path, paths) for paths in (corpus.path, corpus.unlabelled)
-                )
+        self._members = [
+            Member(name, self._adopted(corpus), weights[name], name not in untaught)
+            for name, corpus in corpora.items()
+        ]
+
+    def _adopted(self, corpus: Corpus) -> Corpus:
+        """A copy with the mixture's parser, tokenisation and folder."""
+        member = copy(corpus)
+        member.parser, member.tokeniser = corpus.parser or self.parser, self.tokeniser
+        if self.path is not None:
+            member.path = _within(str(self.path), corpus.path)
+            member.unlabelled = _within(str(self.path), corpus.unlabelled)
+        return member
 
     @property
-    def members(self) -> dict[str, Corpus]:
-        return self.corpora
+    def members(self) -> list[Member]:
+        return self._members
 
     @cached_property
     def main(self) -> Corpus:
@@ -74,39 +78,15 @@ class Mixture(Corpus):
             labels = corpus.source.labels
             return 2 if corpus.task == "binary" and polarities(labels) else len(labels)
 
-        return max(self.corpora.values(), key=fineness)
+        return max((member.corpus for member in self.members), key=fineness)
 
     def read(self) -> Splits:
         return self.main.as_read
 
     @cached_property
     def fingerprint(self) -> str:
-        each = [(name, corpus.fingerprint) for name, corpus in self.corpora.items()]
+        each = [(member.name, member.corpus.fingerprint) for member in self.members]
         return hashlib.sha256(repr(each).encode()).hexdigest()[:16]
-
-    def prepare_for(self, network: Network, beside: Iterable[Corpus] = ()) -> None:
-        for corpus in self.corpora.values():
-            corpus.prepare_for(network, [c for c in self.corpora.values() if c is not corpus])
-        self.splits = self.main.splits
-
-    def draws_in(self, classes: tuple[str, ...]) -> WeightedDataset:
-        each = {n: self.corpora[n].draws_in(classes).times(w) for n, w in self.weights.items() if w}
-        return WeightedDataset.joined(
-            [d.untaught() if n in self.untaught else d for n, d in each.items()]
-        )
-
-    def teach(self, network: Network) -> None:
-        for name, corpus in self.corpora.items():
-            if self.weights[name]:
-                corpus.teach(network)
-
-    def leave_out_seen(self, network: Network, split: str) -> None:
-        for corpus in self.corpora.values():
-            corpus.leave_out_seen(network, split)
-        self.splits = self.main.splits
-
-    def sizes(self) -> dict[str, int]:
-        return {name: sum(c.sizes()[name] for c in self.corpora.values()) for name in NAMES}
 
     def idle_options(self) -> dict[str, str]:
         return {}

@@ -1,9 +1,10 @@
 """The sentence polarity data set, MR (Pang and Lee 2005)."""
 
 import logging
+from dataclasses import dataclass
 from pathlib import Path
 from sys import intern
-from typing import Any, Literal
+from typing import Literal
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.hub import fetch_files, hub_table
@@ -34,6 +35,7 @@ def find_files(path: str | Path | list[str]) -> list[Path]:
     return [matches[0] for matches in found] if all(len(m) == 1 for m in found) else []
 
 
+@dataclass(eq=False, repr=False)
 class MR(Corpus):
     """From the hub, or from the folder of `rt-polarity.neg` and `rt-polarity.pos`.
 
@@ -45,22 +47,18 @@ class MR(Corpus):
         revision: The hub commit to read.
     """
 
-    def __init__(
-        self,
-        split: Literal["random", "hub"] = "random",
-        fold: int | None = None,
-        split_seed: int = 0,
-        dev_fraction: float = 0.1,
-        revision: str = REVISION,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        if fold is not None and (split == "hub" or not 0 <= fold < NUM_FOLDS):
+    split: Literal["random", "hub"] = "random"
+    fold: int | None = None
+    split_seed: int = 0
+    dev_fraction: float = 0.1
+    revision: str = REVISION
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.fold is not None and (self.split == "hub" or not 0 <= self.fold < NUM_FOLDS):
             raise ValueError(f"fold must be 0 to {NUM_FOLDS - 1}, and not go with the hub's split")
-        if not 0 <= dev_fraction < 1:
+        if not 0 <= self.dev_fraction < 1:
             raise ValueError("dev_fraction must be at least 0 and below 1")
-        self.split, self.fold, self.split_seed = split, fold, split_seed
-        self.dev_fraction, self.revision = dev_fraction, revision
 
     def read(self) -> Splits:
         classes = [

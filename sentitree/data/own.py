@@ -1,6 +1,6 @@
 """What the corpora have in common that are read from a user's own tables."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.splits import Splits, completed
@@ -8,6 +8,7 @@ from sentitree.readers.formats import Kind
 from sentitree.readers.table import Layout
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class OwnTables(Corpus):
     """The splits that the files lack are drawn from their training rows.
 
@@ -23,25 +24,25 @@ class OwnTables(Corpus):
         split_seed: Draws those splits.
     """
 
-    def __init__(
-        self,
-        text_column: str | int | None = None,
-        label_column: str | int | None = None,
-        header: bool | None = None,
-        test_fraction: float | None = None,
-        dev_fraction: float | None = None,
-        split_seed: int = 0,
-        sheet: str | None = None,
-        input: Kind | None = None,  # noqa: A002 (as `predict` calls it)
-        records: str | None = None,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        if not all(0 <= (fraction or 0) < 1 for fraction in (test_fraction, dev_fraction)):
+    text_column: str | int | None = None
+    label_column: str | int | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    records: str | None = None
+    input: Kind | None = None
+    test_fraction: float | None = None
+    dev_fraction: float | None = None
+    split_seed: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not all(0 <= (share or 0) < 1 for share in (self.test_fraction, self.dev_fraction)):
             raise ValueError("test_fraction and dev_fraction must be at least 0 and below 1")
-        text, label = (None if name is None else str(name) for name in (text_column, label_column))
-        self.layout = Layout(input, text, label, header, self.encoding, sheet, records)
-        self.fractions, self.split_seed = (test_fraction, dev_fraction), split_seed
+
+    @property
+    def layout(self) -> Layout:
+        text, label = (None if c is None else str(c) for c in (self.text_column, self.label_column))
+        return Layout(self.input, text, label, self.header, self.encoding, self.sheet, self.records)
 
     @property
     def as_given(self) -> Splits:
@@ -49,8 +50,8 @@ class OwnTables(Corpus):
         raise NotImplementedError
 
     def read(self) -> Splits:
-        test, dev = self.fractions
-        test, dev = 0.2 if test is None else test, 0.1 if dev is None else dev
+        test = 0.2 if self.test_fraction is None else self.test_fraction
+        dev = 0.1 if self.dev_fraction is None else self.dev_fraction
         return completed(self.as_given, test, dev, self.split_seed)
 
     def hold_nothing_back(self, split: str) -> None:

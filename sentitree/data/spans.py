@@ -1,17 +1,17 @@
 """Sentences in which the things under discussion are marked, each with what is felt about it."""
 
 import random
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from sentitree.data.corpus import reshaped
 from sentitree.data.files import open_splits
 from sentitree.data.generated.lessons import opinions
 from sentitree.data.generated.word_lists import choices
 from sentitree.data.own import OwnTables
+from sentitree.data.reshaping import reshaped
 from sentitree.data.splits import NAMES, Splits, placeholder_trees
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES, NO_ASPECT
@@ -19,6 +19,7 @@ from sentitree.readers.spans import Span, Texts, read_spans
 from sentitree.trees import Shape, Tree
 
 
+@dataclass(eq=False, repr=False)
 class Spans(OwnTables):
     """From tables with a row for each span: a text, a label, and `start` and `end` or a `term`.
 
@@ -27,11 +28,13 @@ class Spans(OwnTables):
         lessons: How many generated, model-labelled texts about many kinds of thing are added.
     """
 
-    def __init__(self, swaps: int = 0, lessons: int = 0, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+    swaps: int = 0
+    lessons: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.task != "fine" or self.root_only or self.balance or self.unlabelled:
             raise ValueError("task, root_only, balance and unlabelled do not apply to spans")
-        self.swaps, self.lessons = swaps, lessons
 
     @cached_property
     def as_given(self) -> Splits:

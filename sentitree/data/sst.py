@@ -1,10 +1,7 @@
 """The Stanford Sentiment Treebank (Socher et al. 2013)."""
 
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-
-from sentitree.data.copies import Keys, text_keys
 from sentitree.data.corpus import Corpus
 from sentitree.data.files import Tables, open_splits, read_tables
 from sentitree.data.hub import fetch_files, hub_table
@@ -20,6 +17,7 @@ FILES = {split: f"ptb/{split}/0000.parquet" for split in ("train", "validation",
 _PUBLISHED = "a024200850f9efe0"  # their fingerprint
 
 
+@dataclass(eq=False, repr=False)
 class SST(Corpus):
     """From the hub, or from a folder of train, dev and test files.
 
@@ -27,9 +25,7 @@ class SST(Corpus):
         revision: The hub commit to read.
     """
 
-    def __init__(self, revision: str = REVISION, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.revision = revision
+    revision: str = REVISION
 
     def read(self) -> Splits:
         layout = Layout(encoding=self.encoding)
@@ -41,9 +37,7 @@ class SST(Corpus):
         paths = fetch_files(REPOSITORY, self.revision, FILES)
         return {SPLIT_OF[split]: [hub_table(REPOSITORY, split, paths[split])] for split in FILES}
 
-    def _keys_to_remember(self, splits: Splits, name: str) -> Keys:
-        """The published splits share three short sentences, and are scored whole, as by others."""
-        keys = super()._keys_to_remember(splits, name)
-        if self.fingerprint != _PUBLISHED:
-            return keys
-        return np.setdiff1d(keys, text_keys(splits.test + (splits.dev if name == "train" else [])))
+    @property
+    def is_scored_whole(self) -> bool:
+        """The published splits share three short sentences, and others score those too."""
+        return self.fingerprint == _PUBLISHED

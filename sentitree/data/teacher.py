@@ -49,7 +49,7 @@ def _by_span(scored: ScoredTree, tree: Tree) -> NDArray[np.float16]:
 class Teacher:
     """`model` is `bundled`, a checkpoint, an exported folder or a run id. It runs on `device`."""
 
-    def __init__(self, model: str, device: torch.device) -> None:
+    def __init__(self, model: str, device: torch.device | str) -> None:
         self._path, self._device = saved.named(model), device
         if not self._path.exists():
             raise SentitreeError(

@@ -12,8 +12,9 @@ from typing import Any
 
 import torch
 from lightning.fabric.plugins.environments import LightningEnvironment, SLURMEnvironment
-from lightning.pytorch import Trainer
+from lightning.pytorch import Callback, LightningModule, Trainer
 
+from sentitree.callbacks.checkpoints import run_of
 from sentitree.errors import SentitreeError
 from sentitree.system.places import LAST, run_folder, store_folder
 
@@ -91,21 +92,26 @@ def lost_process(error: BaseException) -> str | None:
     return None
 
 
-class Requeueing:
+class Requeueing(Callback):
     """A SLURM job that is requeued runs the same command again, and should continue its run."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, note: Path) -> None:
+        self._note = note
+
+    @classmethod
+    def of(cls, arguments: Sequence[str]) -> Requeueing | None:
+        """None outside a SLURM job."""
         job = os.environ.get("SLURM_JOB_ID")
         digest = hashlib.sha256(repr([job, *arguments]).encode()).hexdigest()[:16]
-        self._note = store_folder() / "slurm" / f"{digest}.run" if job else None
+        return cls(store_folder() / "slurm" / f"{digest}.run") if job else None
 
     def checkpoint(self) -> str | None:
-        if self._note and self._note.exists() and int(os.environ.get("SLURM_RESTART_COUNT", "0")):
+        if self._note.exists() and int(os.environ.get("SLURM_RESTART_COUNT", "0")):
             last = run_folder(self._note.read_text()) / LAST
             return str(last) if last.exists() else None
         return None
 
-    def note(self, run_id: str) -> None:
-        if self._note is not None:
+    def on_fit_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if trainer.is_global_zero:
             self._note.parent.mkdir(exist_ok=True)
-            self._note.write_text(run_id)
+            self._note.write_text(run_of(trainer).run_id)

@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -116,19 +115,11 @@ def take_option(arguments: Sequence[str], *flags: str) -> tuple[list[str], list[
     return values, others
 
 
-def nulls_as_configs(arguments: Sequence[str]) -> list[str]:
-    """jsonargparse hands a nested flag's `null` on as the text "None". A config keeps it null."""
-    result: list[str] = []
-    for argument in arguments:
-        if argument == "null" and result and "=" not in result[-1]:
-            argument = f"{result.pop()}=null"
-        if match := re.fullmatch(r"--(model\.[\w.]+)=null", argument):
-            nested = reduce(
-                lambda value, key: f'{{"{key}": {value}}}', match[1].split(".")[::-1], "null"
-            )
-            argument = f"--config={nested}"
-        result.append(argument)
-    return result
+def absolute(path: str | list[str]) -> Any:
+    """So that a stored config means the same from any folder."""
+    if isinstance(path, list):
+        return [absolute(item) for item in path]
+    return str(Path(path).expanduser().resolve())
 
 
 def flatten(value: Any, prefix: str = "") -> dict[str, Any]:

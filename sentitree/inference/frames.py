@@ -1,16 +1,14 @@
 """pandas in and out."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pandas as pd
 
 from sentitree.errors import SentitreeError
-from sentitree.inference.prediction import columns
+from sentitree.inference.prediction import Prediction, columns
 from sentitree.readers.columns import named_texts, only, text_column
 from sentitree.readers.table import SAMPLE_ROWS, Layout, Table, as_text, listed
-
-if TYPE_CHECKING:
-    from sentitree.inference.predictor import Predictor
 
 
 def texts_of(data: Any, column: Any = None) -> list[str]:
@@ -38,11 +36,10 @@ def _position(frame: Any, column: Any) -> int:
     return only(table, named, "text", layout) if named else text_column(table, layout)
 
 
-def scored_frame(predictor: Predictor, data: Any, column: Any, aspects: bool) -> Any:
-    rows = [
-        [*prediction.as_row(), *[prediction.aspects] * aspects]
-        for prediction in predictor.predictions(texts_of(data, column), aspects)
-    ]
-    names = columns(predictor.labels, aspects=aspects)
+def as_frame(
+    predictions: Iterable[Prediction], labels: Sequence[str], index: Any, aspects: bool
+) -> Any:
+    rows = [[*prediction.as_row(), *[prediction.aspects] * aspects] for prediction in predictions]
+    names = columns(labels, aspects=aspects)
     kinds = {n: float for n in names if n.startswith("p_") or n in ("unknown_share", "score")}
-    return pd.DataFrame(rows, data.index, names).astype(kinds | {"english": "boolean"})
+    return pd.DataFrame(rows, index, names).astype(kinds | {"english": "boolean"})

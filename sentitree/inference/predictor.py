@@ -118,9 +118,10 @@ class Predictor:
             data: A pandas DataFrame or Series. A missing value gives a row of missing values.
             column: The DataFrame's texts. Found without help where that is unambiguous.
         """
-        from sentitree.inference.frames import scored_frame  # only this needs pandas
+        from sentitree.inference.frames import as_frame, texts_of  # only this needs pandas
 
-        return scored_frame(self, data, column, aspects)
+        predictions = self.predictions(texts_of(data, column), aspects)
+        return as_frame(predictions, self.labels, data.index, aspects)
 
     def predict_spans(self, spans: Iterable[tuple[str, int, int]]) -> list[Result]:
         """What is felt about things that you have found: each a text, with a start and an end."""

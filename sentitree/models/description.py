@@ -1,50 +1,57 @@
-"""Modules that remember their arguments, so that a saved model can be rebuilt from JSON."""
+"""Objects that remember their arguments, so that they can be rebuilt from JSON."""
 
-import functools
 import importlib
 import inspect
 import os
 import sys
-from typing import Any
+from typing import Any, Self
 
 from torch import nn
 
 from sentitree.errors import SentitreeError
 
 
-class Component(nn.Module):
+class Configurable:
+    """Remembers the class and the arguments that it was made with."""
+
+    made_as: type
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        instance = super().__new__(cls)
+        vars(instance).update(made_as=cls, _call=(args, kwargs))
+        return instance
+
+    @property
+    def init_args(self) -> dict[str, Any]:
+        """With the defaults of those that were not given."""
+        args, kwargs = vars(self)["_call"]
+        bound = inspect.signature(type(self).__init__).bind(self, *args, **kwargs)
+        bound.apply_defaults()
+        found: dict[str, Any] = {}
+        for name, value in list(bound.arguments.items())[1:]:
+            kind = bound.signature.parameters[name].kind
+            if kind is not inspect.Parameter.VAR_POSITIONAL or value:
+                found |= value if kind is inspect.Parameter.VAR_KEYWORD else {name: value}
+        return found
+
+
+class Component(Configurable, nn.Module):
     """A module whose constructor takes JSON values and other components."""
 
-    init_args: dict[str, Any]
 
-    def __init_subclass__(cls) -> None:
-        if "__init__" not in cls.__dict__:
-            return
-        construct = cls.__init__
-
-        @functools.wraps(construct)
-        def recording(self: Component, *args: Any, **kwargs: Any) -> None:
-            construct(self, *args, **kwargs)
-            # A subclass returns last, so its arguments are the ones that stay.
-            bound = inspect.signature(construct).bind(self, *args, **kwargs)
-            bound.apply_defaults()
-            self.init_args = {}
-            for name, value in list(bound.arguments.items())[1:]:
-                spread = bound.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
-                self.init_args |= value if spread else {name: value}
-
-        cls.__init__ = recording  # type: ignore[method-assign,assignment]
+def class_path(cls: type) -> str:
+    """Built-in classes go by their public name, so that saved models outlive a move of theirs."""
+    package = ".".join(cls.__module__.split(".")[:2])
+    is_ours = package.startswith("sentitree.") and cls.__name__ in vars(sys.modules[package])
+    return f"{package if is_ours else cls.__module__}.{cls.__qualname__}"
 
 
 def describe(value: Any) -> Any:
     """A component as `class_path` and `init_args`."""
     if not isinstance(value, Component):
         return os.fspath(value) if isinstance(value, os.PathLike) else value
-    cls = type(value)
-    # Built-in classes go by their public name, so that saved models outlive a move between files.
-    module = __package__ if cls.__module__.startswith(f"{__package__}.") else cls.__module__
     return {
-        "class_path": f"{module}.{cls.__qualname__}",
+        "class_path": class_path(type(value)),
         "init_args": {name: describe(argument) for name, argument in value.init_args.items()},
     }
 

@@ -36,7 +36,8 @@ class RowAdagrad(Optimizer):
     ) -> None:
         if not (lr >= 0 and eps > 0):
             raise ValueError("lr must not be negative, and eps must be positive")
-        super().__init__(params, {"lr": lr, "eps": eps})
+        settings = {"lr": lr, "eps": eps, "initial_accumulator_value": initial_accumulator_value}
+        super().__init__(params, settings)
         for group in self.param_groups:
             for weight in group["params"]:
                 self.state[weight]["sum"] = torch.full_like(weight, initial_accumulator_value)

@@ -1,8 +1,8 @@
 """Training an aspect network on labelled spans."""
 
 from collections import Counter
+from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,6 +11,7 @@ from torch.nn import functional
 from sentitree.analysis.aspects import MEASURES, aspect_counts
 from sentitree.analysis.scored import scored_trees
 from sentitree.data import Corpus
+from sentitree.data.prepared import Learner
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES
 from sentitree.models import AspectNetwork, Cell, Leaves, Network, WordTable
@@ -20,8 +21,12 @@ from sentitree.trees import NO_LABEL, TreeBatch
 _COUNTS = sorted({*chain(*MEASURES.values())})
 
 
+@dataclass(eq=False, repr=False)
 class AspectTagger(Task):
     """Cross-entropy on every node: it names no thing, or one that is liked, disliked or neither.
+
+    The task is that of Pontiki et al. (2014), *SemEval-2014 Task 4: Aspect Based Sentiment
+    Analysis*.
 
     Args:
         cell: The composition function, for both passes.
@@ -29,33 +34,43 @@ class AspectTagger(Task):
         hidden: Width of the head.
         dropout: Before and within the head.
         aspect_weight: How many nodes one that names a thing counts for. More finds more things.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> from sentitree.data import Spans
+        >>> from sentitree.experiments import fit
+        >>> from sentitree.models import TreeLSTMCell
+        >>> rows = [f"The soup number {n} was cold,soup,negative" for n in range(40)]
+        >>> _ = Path("spans.csv").write_text("\\n".join(["text,term,label", *rows]))
+        >>> result = fit(AspectTagger(TreeLSTMCell(8)), Spans(path="spans.csv"), max_epochs=10)
+        >>> result.metrics["test/polarity_acc"]
+        1.0
     """
 
-    network: AspectNetwork
-    part = "aspects"
+    cell: Cell
+    leaves: Leaves | None = None
+    hidden: int = 128
+    dropout: float = 0.0
+    aspect_weight: float = 1.0
 
-    def __init__(
-        self,
-        cell: Cell,
-        leaves: Leaves | None = None,
-        hidden: int = 128,
-        dropout: float = 0.0,
-        aspect_weight: float = 1.0,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(AspectNetwork(cell, leaves or WordTable(), hidden, dropout), **kwargs)
-        if aspect_weight <= 0:
+    network: AspectNetwork = field(init=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.aspect_weight <= 0:
             raise ValueError("aspect_weight must be positive")
-        self.aspect_weight = self.hparams["aspect_weight"] = aspect_weight
         self._counts: Counter[str] = Counter()
+
+    def make_network(self) -> AspectNetwork:
+        return AspectNetwork(self.cell, self.leaves or WordTable(), self.hidden, self.dropout)
 
     def check(self, corpus: Corpus, stage: str) -> None:
         super().check(corpus, stage)
-        if corpus.splits.labels != ASPECT_CLASSES:
+        if corpus.source.labels != ASPECT_CLASSES:
             raise SentitreeError("aspects are learned from labelled spans; pass --data Spans")
 
-    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
-        return ASPECT_CLASSES
+    def learner(self, device: torch.device) -> Learner:
+        return replace(super().learner(device), start_part="aspects")
 
     def idle_options(self) -> dict[str, str]:
         return super().idle_options() | {"model.engine": "the pass down the tree is always eager"}

@@ -1,7 +1,8 @@
 """Semi-supervised training of the recursive autoencoder."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
 import torch
 from torch import Tensor
@@ -36,8 +37,12 @@ def node_errors(
     return total if network.max_level is None else total * (level <= network.max_level)
 
 
+@dataclass(eq=False, repr=False)
 class Autoencoder(SentimentTask):
     """`alpha` times the reconstruction error, plus the rest times every node's label error.
+
+    This is the semi-supervised model of Socher et al. (2011), as Scheible and Schütze (2013) use it
+    in *Cutting Recursive Autoencoder Trees*.
 
     The cell's variant decides the label error. As in the program, it is half the squared error,
     summed in a sentence and averaged over sentences. As in the paper, it is the cross-entropy,
@@ -54,40 +59,41 @@ class Autoencoder(SentimentTask):
         label_loss: Overrides the variant's choice of error.
         sentence_weight: Adds this many nodes' worth of label error on the mean of the nodes.
         classifier_l2: For the final classifier, relative to the spread of its features.
+
+    Examples:
+        >>> from sentitree.data import Synthetic
+        >>> from sentitree.experiments import fit
+        >>> task = Autoencoder(AutoencoderCell(16), max_level=2)
+        >>> result = fit(task, Synthetic(size=500, task="binary"), max_epochs=4)
+        >>> result.metrics["test/root_acc"] > result.metrics["test/majority_acc"]
+        True
     """
 
-    network: RecursiveAutoencoder
+    cell: AutoencoderCell
+    leaves: Leaves | None = None
+    max_level: int | None = None
+    use_root: bool = False
+    feature_level: int | None = None
+    alpha: float = 0.2
+    beta: float = 0.5
+    label_loss: Literal["squared", "cross_entropy"] | None = None
+    sentence_weight: float = 0.0
+    classifier_l2: float = 1e-3
 
-    def __init__(
-        self,
-        cell: AutoencoderCell,
-        leaves: Leaves | None = None,
-        max_level: int | None = None,
-        use_root: bool = False,
-        feature_level: int | None = None,
-        alpha: float = 0.2,
-        beta: float = 0.5,
-        label_loss: Literal["squared", "cross_entropy"] | None = None,
-        sentence_weight: float = 0.0,
-        classifier_l2: float = 1e-3,
-        **kwargs: Any,
-    ) -> None:
-        if any(level is not None and level < 1 for level in (max_level, feature_level)):
+    network: RecursiveAutoencoder = field(init=False)
+
+    def __post_init__(self) -> None:
+        levels = [level for level in (self.max_level, self.feature_level) if level is not None]
+        if any(level < 1 for level in levels):
             raise ValueError("a level must be at least 1, which is the leaves")
-        if max_level is not None and feature_level is not None and feature_level > max_level:
+        if len(levels) == 2 and levels[1] > levels[0]:
             raise ValueError("feature_level cannot be above max_level")
-        network = RecursiveAutoencoder(
-            cell, leaves or OffsetTable(), max_level, use_root, feature_level
-        )
-        super().__init__(network, **kwargs)
-        self.alpha, self.beta, self.sentence_weight = alpha, beta, sentence_weight
-        self.label_loss = label_loss or (
-            "squared" if cell.variant == "program" else "cross_entropy"
-        )
-        self.classifier_l2 = classifier_l2
-        self.hparams.update(alpha=alpha, beta=beta, label_loss=label_loss)
-        self.hparams.update(sentence_weight=sentence_weight, classifier_l2=classifier_l2)
+        super().__post_init__()
         self._training_accuracy: float | None = None
+
+    def make_network(self) -> RecursiveAutoencoder:
+        features = self.max_level, self.use_root, self.feature_level
+        return RecursiveAutoencoder(self.cell, self.leaves or OffsetTable(), *features)
 
     def idle_options(self) -> dict[str, str]:
         trees = dict.fromkeys(("data.shape", "data.parser"), "the model builds its own trees")
@@ -117,7 +123,8 @@ class Autoencoder(SentimentTask):
         network = self.network
         words = network.leaves(batch)
         batch = network.build_trees(words, batch)
-        settings = *self._scales, self.beta, self.label_loss
+        usual = "squared" if network.cell.variant == "program" else "cross_entropy"
+        settings = *self._scales, self.beta, self.label_loss or usual
         loss, _ = network.engine.loss(network, words, batch, node_errors, *settings)
         if self.sentence_weight:
             vectors = network.engine.outputs(network, words, batch, vectors_of)

@@ -6,23 +6,40 @@ from pathlib import Path
 from typing import Any, Self
 
 from lightning.pytorch import LightningModule
+from torch import nn
 
 from sentitree.inference import saved
 from sentitree.models import Network, PieceTable
-from sentitree.models.description import rebuild
+from sentitree.models.description import Configurable, rebuild
 from sentitree.tasks.optimisers import rebuild_optimizer
 
 _AUTOMATIC_STEPS = "epoch_loop.automatic_optimization.optim_progress"
 
 
-class SelfContained(LightningModule):
-    """`provenance` has further JSON values for the checkpoint."""
+class SelfContained(Configurable, LightningModule):
+    """Its subclasses are dataclasses, whose fields are their options.
 
-    def __init__(self, network: Network) -> None:
+    Attributes:
+        provenance: Further JSON values for the checkpoint.
+    """
+
+    def __post_init__(self) -> None:
         super().__init__()
-        self.network = network
+        self.network = self.make_network()
+        for name in [name for name, value in vars(self).items() if isinstance(value, nn.Module)]:
+            del vars(self)[name]  # a cell and leaves are the network's from here on
         self.provenance: dict[str, Any] = {}
         self._sends_manifest = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """The fields are set before torch is ready for a module among them."""
+        if "_modules" in vars(self):
+            super().__setattr__(name, value)
+        else:
+            object.__setattr__(self, name, value)
+
+    def make_network(self) -> Network:
+        raise NotImplementedError
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint[saved.KEY] = self.provenance | saved.manifest(self.network)
@@ -51,12 +68,10 @@ class SelfContained(LightningModule):
         No pickle is loaded, whatever `weights_only` says."""
         checkpoint = saved.read_checkpoint(checkpoint_path)
         stored = checkpoint[saved.KEY]
-        arguments = (
-            stored.get("config", {}).get("model", {}).get("init_args", {})
-        )  # all that format 1 has
-        arguments = (
-            arguments | dict(checkpoint.get("hyper_parameters", {})) | {"lr_scheduler": None}
-        )
+        # Format 1 has only the config.
+        configured = stored.get("config", {}).get("model", {}).get("init_args", {})
+        hyperparameters = dict(checkpoint.get("hyper_parameters", {}))
+        arguments = configured | hyperparameters | {"lr_scheduler": None}
         if arguments.get("optimizer"):
             arguments["optimizer"] = rebuild_optimizer(arguments["optimizer"])
         parts = {name: rebuild(value) for name, value in stored["network"]["init_args"].items()}

@@ -1,17 +1,14 @@
 """Supervised training on given trees."""
 
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import torch
 from torch import Tensor
 
-from sentitree.data import Corpus
-from sentitree.data.dataset import WeightedDataset
-from sentitree.data.teacher import Teacher
-from sentitree.labels import correspondence, polarities, whole_scale
+from sentitree.data.prepared import Learner
+from sentitree.labels import polarities
 from sentitree.models import Cell, Leaves, TreeNetwork, WordTable
-from sentitree.tasks.rehearsal import rehearsed
 from sentitree.tasks.sentiment import SentimentTask, one_hot
 from sentitree.trees import NO_LABEL, TreeBatch
 from sentitree.trees.batch import NUM_TARGETS
@@ -56,69 +53,60 @@ def node_losses(
     return torch.cat([loss, is_right, is_known, is_right * is_root, is_known * is_root], 1)
 
 
+@dataclass(eq=False, repr=False)
 class TreeClassifier(SentimentTask):
     """Cross-entropy, summed over the labelled nodes of a tree and averaged over trees.
+
+    This is the objective of Socher et al. (2013), *Recursive Deep Models for Semantic
+    Compositionality Over a Sentiment Treebank*.
 
     Args:
         cell: The composition function.
         leaves: The source of word vectors; a plain table by default.
         dropout: On the node vectors, before the classifier.
         root_weight: How many nodes a root counts for in the loss.
-        teacher: A saved model whose probabilities are soft targets on every node of the training data.
+        teacher: A saved model, whose probabilities are soft targets on every training node.
         teacher_weight: How much those count, beside the labels.
         calibrate: Whether each validation fits the temperature of the probabilities.
+
+    Examples:
+        >>> from sentitree.data import Synthetic
+        >>> from sentitree.experiments import fit
+        >>> from sentitree.models import RN3Cell
+        >>> task = TreeClassifier(RN3Cell(16), rates={"leaves": 0.3})
+        >>> result = fit(task, Synthetic(size=500), max_epochs=4)
+        >>> result.metrics["test/node_acc"] > 0.8
+        True
     """
 
-    takes_mixtures = True
+    cell: Cell
+    leaves: Leaves | None = None
+    dropout: float = 0.0
+    root_weight: float = 1.0
+    teacher: str | None = None
+    teacher_weight: float = 1.0
+    calibrate: bool = False
 
-    def __init__(
-        self,
-        cell: Cell,
-        leaves: Leaves | None = None,
-        dropout: float = 0.0,
-        root_weight: float = 1.0,
-        teacher: str | None = None,
-        teacher_weight: float = 1.0,
-        calibrate: bool = False,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(TreeNetwork(cell, leaves or WordTable(), dropout), **kwargs)
-        if min(root_weight, teacher_weight) < 0:
+    takes_mixtures: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if min(self.root_weight, self.teacher_weight) < 0:
             raise ValueError("root_weight and teacher_weight must not be negative")
-        self.root_weight, self.calibrate = root_weight, calibrate
-        self.teacher, self.teacher_weight = teacher, teacher_weight
-        self.hparams.update(root_weight=root_weight, calibrate=calibrate)
-        self.hparams.update(teacher=teacher, teacher_weight=teacher_weight)
         self._totals: list[Tensor] = []
         self._signs: tuple[int, ...] = ()
 
-    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
-        start = self._corrected(corpus)
-        return super().labels_to_learn(corpus) if start is None else start.labels
+    def make_network(self) -> TreeNetwork:
+        return TreeNetwork(self.cell, self.leaves or WordTable(), self.dropout)
 
-    def annotated(
-        self, corpus: Corpus, labels: tuple[str, ...], device: torch.device
-    ) -> WeightedDataset:
-        if (start := self._corrected(corpus)) is not None:
-            corpus.splits = corpus.splits.by_name(labels)
-        draws = corpus.draws_in(labels)
-        has_coarse_labels = any(tree.labels.min() < NO_LABEL for tree in draws.trees)
-        self._signs = (has_coarse_labels and polarities(labels)) or ()
-        if self.teacher is not None:
-            teacher = Teacher(self.teacher, device)
-            self.sources["teacher"] = teacher.network
-            return draws.with_soft_targets(
-                partial(teacher.soft_targets, labels=labels), len(labels)
-            )
-        return draws if start is None else rehearsed(draws, start)
+    def learner(self, device: torch.device) -> Learner:
+        return replace(super().learner(device), teacher=self.teacher, takes_soft_targets=True)
 
-    def _corrected(self, corpus: Corpus) -> TreeNetwork | None:
-        """The starting model, if the corpus corrects it in labels that it can express."""
-        start, labels = self.sources.get("start"), corpus.splits.labels
-        if not (corpus.are_corrections and isinstance(start, TreeNetwork)):
-            return None
-        fits = set(labels) <= set(start.labels) or correspondence(start.labels, whole_scale(labels))
-        return start if fits else None
+    def on_fit_start(self) -> None:
+        super().on_fit_start()
+        trees = self.data.training.dataset.trees if self.has_corpus and self.data.training else []
+        has_coarse_labels = any(tree.labels.min() < NO_LABEL for tree in trees)
+        self._signs = (has_coarse_labels and polarities(self.network.labels)) or ()
 
     def idle_options(self) -> dict[str, str]:
         taught = {

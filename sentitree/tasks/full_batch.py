@@ -1,99 +1,75 @@
-"""L-BFGS over the whole training split, chunk by chunk."""
+"""The task that trains by L-BFGS, for which all the training data is one batch."""
 
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
+from typing import Any
 
 import torch
-from lightning.pytorch.strategies import Strategy
-from torch import Tensor
 from torch.optim import Optimizer
 
 from sentitree.data.batches import Batches
-from sentitree.engine.devices import random_state
-from sentitree.tasks.optimisers import Penalty
+from sentitree.data.prepared import Learner
+from sentitree.tasks.lbfgs import Objective, iterate
+from sentitree.tasks.task import Task
 from sentitree.trees import TreeBatch
 
-_TRIES_PER_SEARCH = 4
-_LEAST_STEP = 0.01  # of a full one; a search that ends below it has failed
+
+class FullBatchTask(Task):
+    """It has no loss of its own. `make_full_batch` joins it to a task that has one."""
+
+    def learner(self, device: torch.device) -> Learner:
+        return replace(super().learner(device), takes_whole_epochs=True)
+
+    def idle_options(self) -> dict[str, str]:
+        idle = {"trainer.limit_train_batches": "L-BFGS takes all the data as one batch"}
+        return super().idle_options() | idle
+
+    def on_train_start(self) -> None:
+        super().on_train_start()
+        self._objective = Objective(self.loss, self.penalty, self.trainer.strategy)
+
+    def training_step(self, batch: Batches | TreeBatch, index: int) -> None:
+        """An epoch's iterations."""
+        optimizer: Any = self.optimizers()
+        weights = optimizer.param_groups[0]["params"]
+        losses = iterate(optimizer, lambda: self._objective(batch, weights), self._on_iteration)
+        for iteration, loss in list(losses.items())[bool(self.current_epoch) :]:
+            self.log_at({"train/loss_by_iteration": loss}, iteration)
+
+    def _on_iteration(self, iteration: int, loss: float) -> None:
+        self.losses[:] = [torch.tensor(loss, device=self.device)]
+        self.mean_loss()
+        bar = getattr(self.trainer.progress_bar_callback, "train_progress_bar", None)
+        if bar is not None:
+            bar.set_postfix_str(f"iteration {iteration}, loss {loss:.4f}")
+
+    def on_before_optimizer_step(self, optimizer: Optimizer) -> None:
+        """The objective has the penalty already."""
+
+    def on_train_end(self) -> None:
+        super().on_train_end()
+        del self._objective
+
+    def __reduce__(self) -> Any:
+        """Pickle could not find the joined class by its name."""
+        return _joined_instance, (self.made_as,), self.__getstate__()
 
 
-def iterate(
-    optimizer: Optimizer, objective: Callable[[], Tensor], report: Callable[[int, float], None]
-) -> dict[int, float]:
-    """Take `max_iter` iterations, and return the loss at the start and after each.
-
-    An autoencoder's loss jumps wherever a tree changes. A line search at the foot of such a jump
-    gets next to nowhere, and nor would any after it. So a search gets only a few tries, and after
-    one that fails, a step is taken without one.
-    """
-    (settings,) = optimizer.param_groups
-    state, losses = optimizer.state[settings["params"][0]], dict[int, float]()
-    usual, tries = {name: settings[name] for name in ("max_iter", "max_eval", "line_search_fn")}, 0
-
-    def closure() -> Tensor:
-        nonlocal tries
-        loss, iteration = objective(), state["n_iter"]
-        tries += iteration > before
-        # Of the points that the line search tries, it keeps the lowest.
-        losses[iteration] = min(float(loss), losses.get(iteration, float(loss)))
-        report(iteration, losses[iteration])
-        return loss
-
-    has_failed = False
-    for _ in range(usual["max_iter"]):
-        before, search = state.get("n_iter", 0), None if has_failed else usual["line_search_fn"]
-        settings.update(max_iter=1, max_eval=_TRIES_PER_SEARCH, line_search_fn=search)
-        optimizer.step(closure)  # type: ignore[arg-type]
-        settings.update(usual)
-        if state["n_iter"] == before or tries >= usual["max_eval"]:
-            break
-        if before + 1 in losses:
-            losses[before + 1] = min(losses[before + 1], losses[before])
-        has_failed = before > 0 and state["t"] < _LEAST_STEP * settings["lr"]
-    return losses
+def make_full_batch(task: Task) -> None:
+    """Its own class comes first, so that whatever that overrides still counts."""
+    for option in ("warmup", "lr_scheduler", "rates"):
+        if getattr(task, option) not in (None, {}):
+            raise ValueError(f"L-BFGS finds its own step; pass --model.{option} null")
+    task.__class__ = _joined(task.made_as)
+    task.automatic_optimization = False
 
 
-class FullBatch:
-    """A task's loss over all its data, for L-BFGS to minimise."""
-
-    def __init__(
-        self, loss: Callable[[TreeBatch], Tensor], penalty: Penalty, strategy: Strategy
-    ) -> None:
-        self._loss, self._penalty, self._strategy = loss, penalty, strategy
-        self._last: tuple[list[Tensor], Tensor] | None = None
-
-    def __call__(self, chunks: Batches | TreeBatch, weights: Sequence[Tensor]) -> Tensor:
-        """The penalised mean loss. It fills each `grad`."""
-        # An iteration starts at the point that the one before it tried last.
-        if self._last is not None and all(
-            weight.grad is not None and weight.equal(before)
-            for weight, before in zip(weights, self._last[0], strict=True)
-        ):
-            return self._last[1]
-        device, losses = weights[0].device, []
-        state = random_state(device)
-        sums = [torch.zeros_like(weight) for weight in weights]
-        for chunk in _shares(chunks):
-            loss = self._loss(chunk.to(device))
-            for total, gradient in zip(
-                sums, torch.autograd.grad(loss, weights, materialize_grads=True), strict=True
-            ):
-                total += gradient
-            losses.append(loss.detach())
-        # The line search reads the loss, so the devices must agree on it to stay in step.
-        mean, *sums = (self._strategy.reduce(x, reduce_op="sum") for x in (sum(losses), *sums))
-        for weight, total in zip(weights, sums, strict=True):
-            weight.grad = total
-        self._penalty.add_gradient()
-        mean = mean + self._penalty.value()
-        has_no_dropout = state == random_state(device)
-        if has_no_dropout and isinstance(chunks, Batches):  # a user's loader may bring other data
-            self._last = [weight.detach().clone() for weight in weights], mean
-        return mean
+@cache
+def _joined(cls: type) -> type[Task]:
+    """It is private, or the command line would offer it beside `cls`."""
+    names = {"__module__": __name__, "__qualname__": f"_FullBatch{cls.__name__}"}
+    return type(cls.__name__, (cls, FullBatchTask), names)
 
 
-def _shares(chunks: Batches | TreeBatch) -> Iterable[TreeBatch]:
-    """Weighted so that their losses add up to the mean."""
-    if isinstance(chunks, TreeBatch):
-        return [chunks]
-    return (replace(chunk, weight=bool(chunk.weight) / len(chunks.trees)) for chunk in chunks)
+def _joined_instance(cls: type) -> Task:
+    return object.__new__(_joined(cls))

@@ -10,7 +10,7 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, ReduceLROnPlateau
 
 from sentitree.errors import SentitreeError
-from sentitree.models.description import find_class
+from sentitree.models.description import class_path, find_class
 
 # A config may name these and still be used with a cell or leaves that lack them.
 _BUILT_IN_PARTS = {
@@ -83,7 +83,7 @@ def describe_optimizer(optimizer: Optimizer) -> dict[str, Any]:
     arguments = {
         k: v for k, v in optimizer.defaults.items() if k in accepted and isinstance(v, plain)
     }
-    return {"class_path": f"{cls.__module__}.{cls.__qualname__}", "init_args": arguments}
+    return {"class_path": class_path(cls), "init_args": arguments}
 
 
 def rebuild_optimizer(description: Mapping[str, Any]) -> Callable[..., Optimizer]:

@@ -1,19 +1,25 @@
 """Training the span parser on a treebank's own brackets."""
 
-from typing import Any
+from dataclasses import dataclass, field, replace
 
+import torch
 from torch import Tensor
 
 from sentitree.analysis.structure import shared_brackets
 from sentitree.data import Corpus
+from sentitree.data.prepared import Learner
 from sentitree.errors import SentitreeError
 from sentitree.models import Leaves, SpanParser, WordTable
 from sentitree.tasks.task import Task
 from sentitree.trees import TreeBatch
 
 
+@dataclass(eq=False, repr=False)
 class Parser(Task):
     """Maximises the likelihood of the gold trees. Sentiment labels play no part.
+
+    The model is a CRF over spans, after Zhang, Zhou and Li (2020), *Fast and Accurate Neural CRF
+    Constituency Parsing*.
 
     Args:
         leaves: The source of word vectors; a plain table by default.
@@ -21,27 +27,38 @@ class Parser(Task):
         layers: Its depth.
         span_dim: Width of the vectors for a phrase's first and last word.
         dropout: After each layer.
+
+    Examples:
+        >>> from sentitree.data import Synthetic
+        >>> from sentitree.experiments import fit
+        >>> result = fit(Parser(hidden=16, span_dim=16), Synthetic(size=300), max_epochs=2)
+        >>> result.metrics["test/bracket_f1"] > 0.8
+        True
     """
 
-    network: SpanParser
+    leaves: Leaves | None = None
+    hidden: int = 96
+    layers: int = 2
+    span_dim: int = 96
+    dropout: float = 0.3
 
-    def __init__(
-        self,
-        leaves: Leaves | None = None,
-        hidden: int = 96,
-        layers: int = 2,
-        span_dim: int = 96,
-        dropout: float = 0.3,
-        **kwargs: Any,
-    ) -> None:
-        network = SpanParser(leaves or WordTable(), hidden, layers, span_dim, dropout)
-        super().__init__(network, **kwargs)
+    network: SpanParser = field(init=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         self._shared = self._total = 0
 
-    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
-        if not corpus.splits.has_trees:
+    def make_network(self) -> SpanParser:
+        sizes = self.hidden, self.layers, self.span_dim
+        return SpanParser(self.leaves or WordTable(), *sizes, self.dropout)
+
+    def check(self, corpus: Corpus, stage: str) -> None:
+        super().check(corpus, stage)
+        if not (corpus.source.has_trees or self.network.is_built):
             raise SentitreeError("a parser learns from bracketed trees, and this data has none")
-        return ()
+
+    def learner(self, device: torch.device) -> Learner:
+        return replace(super().learner(device), learns_labels=False)
 
     def loss(self, batch: TreeBatch) -> Tensor:
         return self.network.negative_log_likelihood(batch) * batch.weight

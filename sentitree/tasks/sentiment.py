@@ -13,7 +13,7 @@ from torch.optim import Optimizer
 from sentitree.analysis.counts import Tally
 from sentitree.analysis.scored import ScoredTree, score_batch, score_trees, scored_trees
 from sentitree.data import Corpus
-from sentitree.data.corpus import SPLIT_OF_STAGE
+from sentitree.data.prepared import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES, correspondence
 from sentitree.models import Scores, TreeNetwork
@@ -47,17 +47,11 @@ class SentimentTask(Task):
 
     def check(self, corpus: Corpus, stage: str) -> None:
         super().check(corpus, stage)
-        if corpus.splits.labels == ASPECT_CLASSES:
+        splits, split = corpus.main.source, SPLIT_OF_STAGE[stage]
+        if splits.labels == ASPECT_CLASSES:
             raise SentitreeError("spans train an aspect model; use --config aspects")
-        split = SPLIT_OF_STAGE[stage]
-        if all(tree.labels.max() == NO_LABEL for tree in corpus.splits[split]):
+        if splits[split] and all(tree.labels.max() == NO_LABEL for tree in splits[split]):
             raise SentitreeError(f"{corpus.origin}: the {split} trees have no sentiment labels")
-
-    def labels_to_learn(self, corpus: Corpus) -> tuple[str, ...]:
-        splits = corpus.splits
-        if len(splits.labels) < 2:
-            raise SentitreeError(f"{corpus.origin}: every row has the same label")
-        return splits.labels
 
     def predict_step(self, batch: TreeBatch, index: int) -> list[dict[str, Any]]:
         """Each tree's `words`, and its nodes' `spans` and `probabilities`. The root is last."""
@@ -75,9 +69,9 @@ class SentimentTask(Task):
             return "was asked" if self.engine == "eager" else ""
         if self.device.type == "cuda":
             return ""
-        if not self.has_corpus:
+        if not self.has_corpus or self.data.training is None:
             return "the size of the data is unknown"
-        is_small = self.corpus.draws.nodes_per_epoch() < _NODES_TO_COMPILE
+        is_small = self.data.training.dataset.nodes_per_epoch() < _NODES_TO_COMPILE
         return "the data is small" if is_small else ""
 
     def on_train_epoch_start(self) -> None:
@@ -149,33 +143,34 @@ class SentimentTask(Task):
         def evaluation(network: TreeNetwork, gold: tuple[str, ...]) -> Evaluation:
             return Evaluation(network.labels, gold, self.device, self.summed)
 
-        self._scored = [*self.corpus.scored(split).items()] if self.has_corpus else []
-        golds = [corpus.splits.labels for _, corpus in self._scored] or [self.network.labels]
+        self._scored = self.data.scored(split) if self.has_corpus else []
+        golds = [part.splits.labels for part in self._scored] or [self.network.labels]
         self._evaluations = [evaluation(self.network, gold) for gold in golds]
         # After a fit, the model that it started from answers the same rows.
-        self._before, start = None, self.sources.get("start")
-        if isinstance(start, TreeNetwork) and self._scored and self.trainer.state.fn != "fit":
+        self._before = None
+        start = self._scored and self.data.training and self.data.training.start
+        if isinstance(start, TreeNetwork) and self.trainer.state.fn != "fit":
             gold = self.corpus.splits.labels
             if start.labels == gold or correspondence(start.labels, gold):
                 self._before = start.to(self.device), evaluation(start, gold)
 
     def _is_main(self, index: int) -> bool:
-        return not self._scored or self._scored[index][1] is self.corpus.main
+        return not self._scored or self._scored[index] is self.data.main
 
     def _finish_evaluation(self) -> tuple[dict[str, float], list[float]]:
         """The metrics, and the score of each corpus that has one."""
         metrics: dict[str, float] = {}
         scores, in_detail = [], self.trainer.state.fn != "fit"
         for index, evaluation in enumerate(self._evaluations):
-            name, corpus = self._scored[index] if self._scored else ("", None)
+            part = self._scored[index] if self._scored else None
             own = evaluation.metrics(in_detail)
             if self._is_main(index):
                 self.tally = evaluation.tally
                 if self._before is not None:
                     own |= {f"start/{k}": v for k, v in self._before[1].metrics(True).items()}
-            if name:
-                metrics |= {f"{name}/{key}": value for key, value in own.items()}
-            if corpus is None or not corpus.are_corrections:  # those are the training rows
+            if part is not None and part.name:
+                metrics |= {f"{part.name}/{key}": value for key, value in own.items()}
+            if part is None or part.is_held_out:
                 metrics |= own if self._is_main(index) else {}
-                scores.append(evaluation.score(corpus is not None and corpus.balance > 0))
+                scores.append(evaluation.score(part is not None and part.is_balanced))
         return metrics, [score for score in scores if score is not None]

@@ -4,7 +4,6 @@ import logging
 
 import torch
 
-from sentitree.data.copies import packed, unpacked
 from sentitree.errors import SentitreeError
 from sentitree.labels import correspondence
 from sentitree.models import Network, TreeNetwork, WordTable
@@ -51,12 +50,6 @@ def copy_matching(source: Network, target: Network) -> bool:
     target.classifier.bias.copy_(mean @ source.classifier.bias / source.temperature)
     target.combination = source.combination
     return True
-
-
-def seen_by_any(*networks: Network) -> dict[str, str]:
-    """What a network has seen, its students have seen too."""
-    splits = {split for network in networks for split in network.seen}
-    return {s: packed(*(unpacked(n.seen.get(s, "")) for n in networks)) for s in sorted(splits)}
 
 
 def _takes_vectors(module: torch.nn.Module) -> bool:

@@ -1,16 +1,14 @@
 """One MLflow run, written by rank zero."""
 
-import io
-import json
 import logging
 import time
 import uuid
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lightning.pytorch.loggers import Logger
 from lightning.pytorch.utilities import rank_zero_only
@@ -19,12 +17,9 @@ from mlflow.entities import Run
 
 from sentitree import __version__
 from sentitree.errors import SentitreeError
-from sentitree.render import overview
-from sentitree.render.page import Section, page
-from sentitree.render.sheets import csv_text
-from sentitree.render.tables import Table, as_cells, as_latex, as_markdown, markdown_text
-from sentitree.system.places import run_folder, store_folder, uses_local_store
+from sentitree.system.places import store_folder
 from sentitree.tracking.outbox import Outbox, send_leftovers
+from sentitree.tracking.report import RunReport
 from sentitree.tracking.store import (
     FORMAT_TAG,
     FORMAT_VERSION,
@@ -35,16 +30,11 @@ from sentitree.tracking.store import (
     store_errors,
     while_busy,
 )
-from sentitree.tracking.view import OVERVIEW, description_tag, overview_address, overview_link
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 log = logging.getLogger(__name__)
 
 _LOGGER_TAG = "sentitree.logger"
-_HEADLINE = "table"  # so that a sweep's table, which is also its headline, shows once
-_LONGEST_PARAM, _LONGEST_TAG = 6000, 5000
+_LONGEST_PARAM, _LONGEST_TAG = 6000, 8000  # MLflow's limits
 _FINAL_PATIENCE_SECONDS = 120
 _SECONDS_BETWEEN_WRITES = 3
 
@@ -57,6 +47,9 @@ class RunLogger(Logger):
         experiment_name: The experiment that it goes into.
         resume: The id of a run to continue, if this store has it.
         tags: Tags for the run.
+
+    Attributes:
+        report: Takes the run's tables, figures and pages.
     """
 
     def __init__(
@@ -71,6 +64,7 @@ class RunLogger(Logger):
         self._tags = {FORMAT_TAG: FORMAT_VERSION, "sentitree.version": __version__, **(tags or {})}
         # By this, the copies of a logger in spawned processes find the same run.
         self._tags[_LOGGER_TAG] = uuid.uuid4().hex
+        self.report = RunReport(self, self._tags[_LOGGER_TAG])
         self._held = False
         self._points: list[tuple[str, float, int, int]] = []
         self._next_write = 0.0
@@ -85,11 +79,15 @@ class RunLogger(Logger):
         return open_client()
 
     @cached_property
-    def run_id(self) -> str:
-        run = self._as_opened = self._open_run()
+    def as_opened(self) -> Run:
+        run = self._open_run()
         self._params = dict(run.data.params)
         send_leftovers(self.client)
-        return str(run.info.run_id)
+        return run
+
+    @property
+    def run_id(self) -> str:
+        return str(self.as_opened.info.run_id)
 
     @while_busy
     def _open_run(self) -> Run:
@@ -139,10 +137,10 @@ class RunLogger(Logger):
     @rank_zero_only
     def finalize(self, status: str) -> None:
         self.flush()
-        if self._held or "run_id" not in self.__dict__:
+        if self._held or "as_opened" not in self.__dict__:
             return
         status = "FINISHED" if status == "success" else status.upper()
-        self._log_overview()
+        self.report.finish()
         self._outbox.post(status=status, time=_now())
         if not self._outbox.flush(_FINAL_PATIENCE_SECONDS if status == "FINISHED" else 0):
             log.warning(
@@ -166,27 +164,6 @@ class RunLogger(Logger):
     def log_tags(self, tags: Mapping[str, str]) -> None:
         if tags:
             self._outbox.post(tags={key: value[:_LONGEST_TAG] for key, value in tags.items()})
-
-    @rank_zero_only
-    def describe(self, headline: Table | str) -> None:
-        """For the run's description and, if it is a table, the top of its overview."""
-        outbox, run = self._outbox, self._as_opened
-        with suppress(OutageError):  # the user may have written in it since
-            run = find_run(self.client, self.run_id) or run
-        if isinstance(headline, Table):
-            self._keep(overview.table_block(_HEADLINE, headline))
-            # The UI shows about four lines of it without a click, and leaves no gap between cells.
-            markdown = f"{markdown_text(headline.title)}. {overview_link(run)}\n\n"
-            markdown += as_markdown(headline._replace(title="")).replace(" |", "&emsp; |")
-        else:
-            markdown = markdown_text(headline)
-        outbox.post(tags=description_tag(run, markdown))
-
-    def overview_place(self) -> str:
-        """A path or an address, to tell the user."""
-        if uses_local_store():
-            return str(run_folder(self.run_id) / "artifacts" / OVERVIEW)
-        return overview_address(self._as_opened)
 
     def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
         self.log_curves({name: {step or 0: value} for name, value in metrics.items()})
@@ -218,69 +195,8 @@ class RunLogger(Logger):
         return dict(sorted((stored | self._curves.get(name, {})).items()))
 
     @rank_zero_only
-    def log_text(self, name: str, text: str) -> None:
-        self._outbox.post_artifact(name, text.encode(errors="replace"))
-
-    @rank_zero_only
-    def log_table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        listed = list(rows)
-        self.log_text(f"{name}.csv", csv_text([header, *listed]))
-        cells = as_cells(listed)
-        title = name.rpartition("/")[2].replace("_", " ").capitalize()
-        self._keep(overview.table_block(name, Table(title, list(map(str, header)), cells)))
-
-    @rank_zero_only
-    def log_results(self, name: str, table: Table) -> None:
-        """A table that may go into a paper: as CSV, Markdown and LaTeX."""
-        self.log_text(f"{name}.csv", csv_text([table.header, *table.rows]))
-        self.log_text(f"{name}.md", as_markdown(table))
-        self.log_text(f"{name}.tex", as_latex(table))
-        self._keep(overview.table_block(name, table))
-
-    @rank_zero_only
-    def log_figure(self, name: str, figure: Figure) -> None:
-        figure.savefig(image := io.BytesIO(), format="png")
-        self._outbox.post_artifact(f"{name}.png", image.getvalue())
-        self._keep(overview.figure_block(name, image.getvalue()))
-
-    @rank_zero_only
-    def log_trees(
-        self,
-        name: str,
-        title: str,
-        labels: Sequence[str],
-        sections: Sequence[Section],
-        preface: Sequence[str] = (),
-    ) -> None:
-        self.log_text(f"{name}.html", "".join(page(title, labels, sections, preface)))
-        self._keep(overview.trees_block(name, title, labels, sections))
-
-    @rank_zero_only
-    def log_bytes(self, name: str, content: bytes) -> None:
+    def log_artifact(self, name: str, content: bytes | Path) -> None:
         self._outbox.post_artifact(name, content)
-
-    @rank_zero_only
-    def log_file(self, path: Path) -> None:
-        self._outbox.post_artifact(path.name, path)
-
-    @property
-    def _blocks(self) -> Path:
-        """On disk, since a copy of this logger in a spawned process may add to them."""
-        return run_folder(self.run_id) / f".{self._tags[_LOGGER_TAG]}.blocks"
-
-    def _keep(self, block: overview.Block) -> None:
-        self._blocks.parent.mkdir(parents=True, exist_ok=True)
-        with self._blocks.open("a", encoding="ascii") as stream:
-            stream.write(json.dumps(block) + "\n")
-
-    def _log_overview(self) -> None:
-        if self._blocks.exists():
-            lines = self._blocks.read_text("ascii").splitlines()
-            self._blocks.unlink()
-            blocks = [overview.Block(*json.loads(line)) for line in lines]
-            blocks.sort(key=lambda block: block.name != _HEADLINE)
-            title = self.run_name or self._as_opened.info.run_name
-            self.log_text(OVERVIEW, overview.overview(title, blocks))
 
 
 def read_curve(client: MlflowClient, run_id: str, name: str) -> dict[int, float]:

@@ -3,11 +3,8 @@
 import random
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from sentitree.data.corpus import Corpus
 from sentitree.data.generated.word_lists import choices
-from sentitree.data.splits import Splits, placeholder_trees
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.spans import Span
 
@@ -49,21 +46,3 @@ def opinions(count: int, seed: int) -> dict[str, list[Span]]:
     """Up to `count` different texts, each with the things that it names."""
     draw = random.Random(seed)
     return dict(_written("opinions", draw) for _ in range(count))
-
-
-class Lessons(Corpus):
-    """Model-labelled sentences in three classes, to mix with real ones. All are for training.
-
-    Args:
-        size: How many are drawn. Repeats are dropped.
-        seed: Draws them.
-    """
-
-    def __init__(self, size: int = 10_000, seed: int = 0, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.size, self.seed = size, seed
-
-    def read(self) -> Splits:
-        texts, cut = lessons(self.size, self.seed), self.tokeniser.words
-        train = placeholder_trees([*map(cut, texts)], [*texts.values()])
-        return Splits(train, [], [], THREE_CLASSES, False, self.tokeniser.convention)

@@ -1,7 +1,8 @@
 """A synthetic treebank from a seeded grammar. Word order decides its labels, so trees matter."""
 
 import random
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.splits import Splits
@@ -66,6 +67,7 @@ def synthetic_sentences(count: int, seed: int) -> list[str]:
     return list(sentences)
 
 
+@dataclass(eq=False, repr=False)
 class Synthetic(Corpus):
     """Made-up reviews with negation, intensifiers and "but". It needs no download.
 
@@ -74,9 +76,8 @@ class Synthetic(Corpus):
         grammar_seed: Draws the sentences.
     """
 
-    def __init__(self, size: int = 2000, grammar_seed: int = 0, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.size, self.grammar_seed = size, grammar_seed
+    size: int = 2000
+    grammar_seed: int = 0
 
     def read(self) -> Splits:
         if self.path is not None:

@@ -64,11 +64,11 @@ def report(trials: Sequence[FrozenTrial], spec: Search, parent: RunLogger) -> Ta
     if len(header) > _BEST_TRIALS:  # a column for each trial is then the narrower
         cells = [list(column) for column in zip(*cells, strict=True)]
     table = Table("The best trials, on dev", cells[0], cells[1:], note)
-    parent.describe(table)
-    parent.log_results("table", table)
+    parent.report.describe(table)
+    parent.report.log_results("table", table)
     parent.log_metrics(kept)
     _log_figures(trials, best, spec, parent)
-    parent.log_table(
+    parent.report.log_table(
         "trials",
         [*header, "state", "failure"],
         ([*row(t), _STATES[t.state], t.user_attrs.get("failure", "")] for t in trials),
@@ -84,7 +84,7 @@ def _log_figures(
     complete = {trial.number: values.pop(trial.number) for trial in best}
     y_label = "accuracy" if is_share(spec.metric) else spec.metric
     history = figures.history_figure(complete, values, spec.is_minimised, spec.metric, y_label)
-    parent.log_figure("history", history)
+    parent.report.log_figure("history", history)
     if len(scored) > 1:
         _log_importances(scored, spec, parent)
 
@@ -98,8 +98,8 @@ def _log_importances(scored: Sequence[FrozenTrial], spec: Search, parent: RunLog
     if len(unclear) == len(found):
         title = f"These {len(scored)} trials cannot tell which settings mattered"
     shares = {setting: share for setting, share, _ in found}
-    parent.log_figure("importance", figures.bars_figure(shares, title, unclear))
+    parent.report.log_figure("importance", figures.bars_figure(shares, title, unclear))
     rows = [
         (name, share, "clear" if is_clear else "cannot tell") for name, share, is_clear in found
     ]
-    parent.log_table("importance", ("setting", "share", "effect"), rows)
+    parent.report.log_table("importance", ("setting", "share", "effect"), rows)

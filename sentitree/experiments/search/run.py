@@ -112,7 +112,7 @@ class _Trials:
         run.log_tags({TRIAL_TAG: state})
         if failure:
             trial.set_user_attr("failure", failure)
-            run.describe(f"Failed: {failure}")
+            run.report.describe(f"Failed: {failure}")
             run.finalize("failed")
             raise _NoResultError
         trial.set_user_attr("metrics", metrics)
@@ -166,12 +166,15 @@ def tune(
             if len(data) > 1 and not any(flag.startswith("data") for flag in spec.search):
                 log.warning("The data changed during this search, so its trials do not compare")
             config = yaml.safe_dump(best[0].user_attrs["config"], sort_keys=False)
-            parent.log_text("search.yaml", read_text(path))
-            parent.log_text("best.yaml", config)
+            parent.report.log_text("search.yaml", read_text(path))
+            parent.report.log_text("best.yaml", config)
             table = report(ended, spec, parent)
             output = output or folder / "best.yaml"
             with replacing(output) as stream:
                 stream.write(config.encode())
     print(as_text(table))
-    print(f"Every trial, the history and what mattered: {parent.overview_place()}", file=sys.stderr)
+    print(
+        f"Every trial, the history and what mattered: {parent.report.overview_place()}",
+        file=sys.stderr,
+    )
     print(f"Train and test the best with: sentitree fit --config {output}", file=sys.stderr)

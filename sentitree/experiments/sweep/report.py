@@ -93,13 +93,13 @@ def _report_metrics(plan: Plan, runs: Mapping[str, list[Run]], parent: RunLogger
         note = f"From the last epoch: {', '.join(lasts)}. The model that was kept has best_val/…"
     title = "Mean ± sd" + " (published)" * any(row.published for row in plan.rows)
     table = Table(title, ["row", "runs", *plan.metrics], rows, note)
-    parent.log_results("table", table)
-    parent.describe(table)
+    parent.report.log_results("table", table)
+    parent.report.describe(table)
     for metric in plan.metrics:
         points = {row: (mean(v), spread(v)) for row in runs if (v := values(row, metric))}
         if len(points) > 1 and metric.endswith(("_acc", "_f1")):
             figure = figures.points_figure(points, f"{parent.run_name}: mean ± sd", metric)
-            parent.log_figure(metric.replace("/", "_"), figure)
+            parent.report.log_figure(metric.replace("/", "_"), figure)
     return table
 
 
@@ -115,7 +115,7 @@ def _report_curves(group: str, members: list[_Series], x_label: str, parent: Run
         for of in (mean, spread)
     )
     figure = figures.curves_figure(means, f"{group}: mean ± sd", x_label, y_label, ticks, spreads)
-    parent.log_figure(name, figure)
+    parent.report.log_figure(name, figure)
 
     rows = [
         [
@@ -128,6 +128,6 @@ def _report_curves(group: str, members: list[_Series], x_label: str, parent: Run
         paired = ([c[1] - c[UNCUT] for c in s.curves if {1, UNCUT} <= c.keys()] for s in members)
         rows.append(["1 − ∞, paired", *(cell(group, gaps) for gaps in paired)])
     table = Table(group, [x_label, *(series.heading for series in members)], rows)
-    parent.log_results(name, table)
+    parent.report.log_results(name, table)
     every = 1 if are_cuts else math.ceil(len(steps) / _MOST_PRINTED_STEPS)
     return table._replace(rows=rows[::every], note=f"{name}.csv has every row." * (every > 1))

@@ -39,7 +39,7 @@ def sweep(
 
     parent = parent_run(path.stem, extra, experiment)
     with ExitStack() as once_closed, parent.held_open():
-        parent.log_text("sweep.yaml", read_text(path))
+        parent.report.log_text("sweep.yaml", read_text(path))
         parent.log_tags({ROWS_TAG: "\n".join(row.name for row in plan.rows)})
         rows = {child.key: child.row for child in children}
         done = finished_children(parent, rows)
@@ -68,7 +68,7 @@ def sweep(
 
 def _print(tables: Iterable[str], runs: Mapping[str, list[Run]], parent: RunLogger) -> None:
     print("\n".join(tables))
-    print(f"These tables whole, with figures: {parent.overview_place()}", file=sys.stderr)
+    print(f"These tables whole, with figures: {parent.report.overview_place()}", file=sys.stderr)
     if sum(any("test/rows" in run.data.metrics for run in row) for row in runs.values()) > 1:
         print(f"Whether the rows really differ: sentitree compare {parent.run_id}", file=sys.stderr)
 

@@ -1,20 +1,21 @@
-"""What a checkpoint or an exported model contributes to a command's configuration."""
+"""What a checkpoint or an exported model contributes to a run's config."""
 
-import json
 import logging
+from collections.abc import Container
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sentitree.cli.request import Request, absolute
-from sentitree.cli.vetting import sanitised
-from sentitree.data import Corpus, Mixture, mr
-from sentitree.data.corpus import SPLIT_OF_STAGE
+from sentitree.data import Corpus, mr, seen
 from sentitree.data.own import OwnTables
+from sentitree.data.prepared import SPLIT_OF_STAGE
 from sentitree.errors import SentitreeError
-from sentitree.experiments.configs import flatten
-from sentitree.inference.saved import BUNDLED, KEY, load_network, read_checkpoint, read_manifest
+from sentitree.experiments.configs import absolute, flatten
+from sentitree.experiments.training.describing import needs_python
+from sentitree.experiments.training.sanitising import sanitised
+from sentitree.inference import saved
+from sentitree.inference.saved import BUNDLED, KEY, read_checkpoint, read_manifest
 from sentitree.locate import locate
 from sentitree.system.places import LAST
 from sentitree.tasks import Task
@@ -37,12 +38,14 @@ _DATA_OPTIONS_OF_ANY_CORPUS = ("eval_batch_size", "task", "shape", "root_only", 
 
 @dataclass(frozen=True)
 class Stored:
+    """A checkpoint to resume, or a model to score."""
+
     path: Path
     manifest: dict[str, Any]
 
     @classmethod
-    def find(cls, command: str, name: str | None) -> Stored | None:
-        if command != "fit":
+    def find(cls, stage: str, name: str | None) -> Stored | None:
+        if stage != "fit":
             path = BUNDLED if name is None else locate(name)
             return cls(path, read_manifest(path))
         if name is None:
@@ -58,24 +61,43 @@ class Stored:
             )
         return cls(path, checkpoint[KEY])
 
-    def base_config(self, command: str, request: Request) -> str:
-        """As JSON, for the user's own configs and flags to go on top of."""
-        config = self._config()
-        if command == "fit":
-            return json.dumps(sanitised(config, request.said))
-        # The devices that trained the model need not be here, and this is a run of its own.
-        precision = (config.get("trainer") or {}).get("precision")
-        config = {k: v for k, v in config.items() if k in ("model", "data", "analyses", "name")}
-        config["trainer"] = {"precision": None if "16" in str(precision) else precision}
-        config["name"] = f"{command} of {config.get('name') or self.path.name}"
-        data = _data_for(config.get("data"), request.data_path)
-        config["data"] = data | {"init_args": data.get("init_args", {}) | {"unlabelled": None}}
-        return json.dumps(sanitised(config, request.said))
+    def config_to_resume(self, said: Container[str]) -> dict[str, Any]:
+        """For the user's own configs and flags to go on top of. `said` is as for `sanitised`."""
+        config = self._config("fit")
+        if "data" not in config or needs_python([config["model"], config["data"]]):
+            raise SentitreeError(
+                f"{self.path} was trained from Python, with objects that it has no record of; "
+                "resume it there, with fit(task, data, ckpt_path=...)"
+            )
+        return sanitised(_without_python(config), said)
 
-    def refuse_overrides(self, command: str, config: dict[str, Any]) -> None:
+    def config_to_score(
+        self, stage: str, said: Container[str], names_data: bool, data_path: str | list[str] | None
+    ) -> dict[str, Any]:
+        """Likewise. `names_data` says whether the user has named any."""
+        stored = self._config(stage)
+        data = None if needs_python(stored.get("data")) else stored.get("data")
+        if not (data or names_data or self.path.is_dir()):
+            raise SentitreeError(
+                f"{self.path} has no record of the data that it was trained on; name some with "
+                "--data.path, or pass --data SST"
+            )
+        data = _data_for(data, data_path)
+        # The devices that trained the model need not be here, and this is a run of its own.
+        precision = (stored.get("trainer") or {}).get("precision")
+        config = {
+            "model": stored["model"],
+            "data": data | {"init_args": data.get("init_args", {}) | {"unlabelled": None}},
+            "analyses": stored.get("analyses", []),
+            "trainer": {"precision": None if "16" in str(precision) else precision},
+            "name": f"{stage} of {stored.get('name') or self.path.name}",
+        }
+        return sanitised(_without_python(config), said)
+
+    def refuse_overrides(self, stage: str, config: dict[str, Any]) -> None:
         """Lightning would silently prefer the checkpoint's value to the user's."""
-        stored = flatten(self._config())
-        fixed = ("model", "data", "seed_everything") if command == "fit" else ("model",)
+        stored = flatten(self._config(stage))
+        fixed = ("model", "data", "seed_everything") if stage == "fit" else ("model",)
         wanted = flatten(config)
         for key, value in wanted.items():
             # A key that only the user's side has is an entry added to `rates` or `l2`.
@@ -86,24 +108,30 @@ class Stored:
                     "out, or pass another --ckpt_path"
                 )
 
-    def restore(self, task: Task, corpus: Corpus, command: str) -> None:
+    def restore(self, task: Task, corpus: Corpus, stage: str) -> None:
         """Give the task the stored network, and decide how much of the corpus is new to it."""
-        network = task.network = load_network(self.path)
-        for member in corpus.corpora.values() if isinstance(corpus, Mixture) else [corpus]:
-            if isinstance(member, OwnTables):
-                member.tokeniser = Tokeniser(network.tokenisation, network.reads_markup)
+        if stage == "fit":  # Lightning loads the weights
+            saved.allocate(task.network, self.manifest)
+        else:
+            task.network = saved.load_network(self.path)
+        network = task.network
+        for member in corpus.members:
+            if isinstance(member.corpus, OwnTables):
+                member.corpus.tokeniser = Tokeniser(network.tokenisation, network.reads_markup)
         if corpus.fingerprint == self.manifest.get("fingerprint"):
             if not network.seen:  # format 1 knows its rows only by their fingerprint
-                corpus.remember(network, corpus.as_read)
-        elif command == "fit":
+                network.seen = seen.of(corpus.as_read, corpus.is_scored_whole)
+        elif stage == "fit":
             raise SentitreeError(f"this is not the data that {self.path} was trained on")
         elif isinstance(corpus, OwnTables):
-            corpus.hold_nothing_back(SPLIT_OF_STAGE[command])
+            corpus.hold_nothing_back(SPLIT_OF_STAGE[stage])
             if not network.seen and network.labels:
                 log.warning("%s has no record of the rows that it trained on", self.path)
 
-    def _config(self) -> dict[str, Any]:
-        config = deepcopy(self.manifest.get("config") or {"model": self._model()})
+    def _config(self, stage: str) -> dict[str, Any]:
+        config = deepcopy(self.manifest.get("config") or {})
+        if not config or (stage != "fit" and needs_python(config["model"])):
+            config["model"] = self._model()
         model = config["model"].get("init_args", {})
         if self.manifest["format_version"] == 1:  # it kept the options that it ignored
             if "LBFGS" in str(model.get("optimizer")):
@@ -113,10 +141,29 @@ class Stored:
         return dict(config)
 
     def _model(self) -> dict[str, Any]:
+        """A task that can score the network, whatever trained it."""
         network = self.manifest["network"]
         if (task := _TASK_OF.get(network["class_path"].rpartition(".")[2])) is None:
             raise SentitreeError(f"{self.path}: names {network['class_path']}, which is no network")
         return {"class_path": f"sentitree.tasks.{task}", "init_args": network["init_args"]}
+
+
+def _without_python(config: dict[str, Any]) -> dict[str, Any]:
+    """The analyses, callbacks and trainer options that a script made cannot be made again."""
+    lost: list[str] = []
+
+    def kept(name: str, value: Any) -> Any:
+        lost.extend([name] * needs_python(value))
+        if isinstance(value, list):
+            return [item for item in value if not needs_python(item)]
+        return None if needs_python(value) else value
+
+    trainer = {k: kept(f"trainer.{k}", v) for k, v in (config.get("trainer") or {}).items()}
+    trainer = {k: v for k, v in trainer.items() if v is not None or f"trainer.{k}" not in lost}
+    analyses = kept("analyses", config.get("analyses", []))
+    if lost:
+        log.warning("Left out, as they were made in Python: objects in %s", ", ".join(lost))
+    return config | {"trainer": trainer, "analyses": analyses}
 
 
 def _data_for(stored: dict[str, Any] | None, path: str | list[str] | None) -> dict[str, Any]:

@@ -12,9 +12,9 @@ from lightning.pytorch import Callback, LightningDataModule, Trainer
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
-from sentitree.cli.main import trust
 from sentitree.errors import SentitreeError
 from sentitree.models.description import Component, find_class
+from sentitree.system.trusting import trust
 from sentitree.tasks import Task
 
 log = logging.getLogger(__name__)

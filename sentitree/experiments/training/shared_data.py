@@ -19,7 +19,9 @@ def read_once(corpus: Corpus, config: dict[str, Any]) -> None:
     """`config` is the class and arguments that the corpus was built from."""
     options = {k: v for k, v in config["init_args"].items() if k not in _APPLIED_AFTER_READING}
     key = json.dumps(config | {"init_args": options}, default=str)
-    readers = [*corpus.corpora.values()] if isinstance(corpus, Mixture) else [corpus]
+    readers = (
+        [member.corpus for member in corpus.members] if isinstance(corpus, Mixture) else [corpus]
+    )
     if key in _latest:
         for reader, attributes in zip(readers, _latest[key], strict=True):
             vars(reader).update(attributes)

@@ -1,0 +1,141 @@
+"""From a corpus's splits, its options and any starting model to the data that a task gets."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import compress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sentitree.data import corrections, seen
+from sentitree.data.dataset import WeightedDataset
+from sentitree.data.prepared import SPLIT_OF_STAGE, Learner, Part, Prepared, Training
+from sentitree.data.splits import NAMES
+from sentitree.data.teacher import Teacher
+from sentitree.data.unlabelled import read_unlabelled
+from sentitree.errors import SentitreeError
+from sentitree.inference import saved
+from sentitree.models import Network
+from sentitree.readers.table import counted
+
+if TYPE_CHECKING:
+    from sentitree.data.corpus import Corpus, Member
+
+log = logging.getLogger(__name__)
+
+
+def prepare(corpus: Corpus, learner: Learner, stage: str, seed: int) -> Prepared:
+    """Changes neither the corpus nor the network. `seed` draws the mistyped copies."""
+    network, members = learner.network, corpus.members
+    main = next(index for index, member in enumerate(members) if member.corpus is corpus.main)
+    parts = [_part(member, members, network) for member in members]
+    _require(corpus, parts[main], stage)
+
+    labels, known, training = network.labels, network.seen, None
+    if stage == "fit" or not network.is_built:
+        start = _starting_model(learner) if corpus.are_corrections or not network.is_built else None
+        if not network.is_built and learner.learns_labels:
+            labels = parts[main].splits.labels
+        corrected = corrections.corrected(parts[main], learner, start)
+        if corrected is not None:
+            labels = network.labels or corrected.labels
+            parts[main] = replace(parts[main], splits=parts[main].splits.by_name(labels))
+        elif len(labels) == 1:
+            raise SentitreeError(f"{corpus.origin}: every row has the same label")
+        trained = [(m, part) for m, part in zip(members, parts, strict=True) if m.weight]
+        teacher = None if learner.teacher is None else Teacher(learner.teacher, learner.device)
+        dataset = _dataset(trained, labels, teacher)
+        if corrected is not None and teacher is None:
+            dataset = corrections.rehearsed(dataset, corrected)
+        dataset = dataset.with_noise(corpus.noise, seed) if corpus.noise else dataset
+        training = _training(dataset, start, trained, network)
+        known = seen.union(
+            [source.seen for source in (network, start, teacher and teacher.network) if source]
+            + [seen.of(part.splits, member.corpus.is_scored_whole) for member, part in trained]
+        )
+
+    scored = ("dev", "test") if stage == "fit" else (SPLIT_OF_STAGE[stage],)
+    parts = [_unseen(m.corpus, p, known, scored) for m, p in zip(members, parts, strict=True)]
+    _require(corpus, parts[main], stage)
+    return Prepared(learner, stage, tuple(parts), parts[main], labels, dict(known), training)
+
+
+def _part(member: Member, everyone: Sequence[Member], network: Network) -> Part:
+    """The member's splits, with the trees and labels that suit the network."""
+    corpus = member.corpus
+    splits = corpus.examples()
+    if corpus.task == "binary":
+        splits, before = splits.binary(), splits
+        neutral = sum(len(before[name]) - len(splits[name]) for name in NAMES)
+        log.info("Left out %s that are neutral or unlabelled", counted(neutral, "row"))
+    if corpus.train_limit is not None:
+        chosen = np.random.default_rng(0).permutation(len(splits.train)) < corpus.train_limit
+        splits = replace(splits, train=list(compress(splits.train, chosen)))
+    if corpus.unlabelled is not None:
+        held_out = [tree for other in everyone for tree in other.corpus.held_out()]
+        more = read_unlabelled(corpus.unlabelled, corpus.encoding, splits.tokenisation, held_out)
+        splits = replace(splits, train=splits.train + more)
+
+    shape, parser = None, corpus.parser or network.parser
+    if corpus.shape != "gold":
+        shape = corpus.shape
+    elif not (splits.has_trees or network.builds_trees):
+        shape = network.shape
+    if shape is not None:
+        splits = splits.mapped(partial(corpus.on_trees, shape=shape, parser=parser))
+    elif corpus.root_only:
+        splits = splits.mapped(lambda trees: [tree.with_root_label(tree.label) for tree in trees])
+    splits = splits.aligned(network.labels) if network.labels else splits
+    return Part(member.name, splits, shape, parser, corpus.balance > 0, not corpus.are_corrections)
+
+
+def _require(corpus: Corpus, part: Part, stage: str) -> None:
+    if not part.splits[SPLIT_OF_STAGE[stage]]:
+        raise SentitreeError(f"{corpus.origin}: has no {SPLIT_OF_STAGE[stage]} data")
+
+
+def _starting_model(learner: Learner) -> Network | None:
+    if learner.start_from is None:
+        return None
+    path, part = saved.named(learner.start_from), learner.start_part
+    return saved.load_network(path, part if (path / f"{part}.json").exists() else "model")
+
+
+def _dataset(
+    trained: Sequence[tuple[Member, Part]], labels: tuple[str, ...], teacher: Teacher | None
+) -> WeightedDataset:
+    each = []
+    for member, part in trained:
+        own = WeightedDataset.of(part.splits, labels, member.corpus.balance).times(member.weight)
+        each.append(own if member.is_taught else own.untaught())
+    dataset = WeightedDataset.joined(each)
+    if teacher is None:
+        return dataset
+    return dataset.with_soft_targets(partial(teacher.soft_targets, labels=labels), len(labels))
+
+
+def _training(
+    dataset: WeightedDataset,
+    start: Network | None,
+    trained: Sequence[tuple[Member, Part]],
+    network: Network,
+) -> Training:
+    shape, parser = network.shape, network.parser
+    for member, _ in trained:
+        if member.corpus.shape != "gold":
+            shape = member.corpus.shape
+        if member.corpus.parser is not None:
+            parser = str(Path(member.corpus.parser).expanduser().resolve())
+    has_long_texts = any(tree.parts for _, part in trained for tree in part.splits.train)
+    return Training(dataset, start, shape, parser, has_long_texts)
+
+
+def _unseen(corpus: Corpus, part: Part, known: dict[str, str], scored: Sequence[str]) -> Part:
+    """Corrections stay in their dev split, which shows whether they were learned."""
+    for split in scored:
+        if part.is_held_out or split != "dev":
+            part = replace(part, splits=seen.without(part.splits, split, known, corpus.origin))
+    return part
