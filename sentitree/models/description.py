@@ -4,6 +4,7 @@ import importlib
 import inspect
 import os
 import sys
+from contextlib import suppress
 from typing import Any, Self
 
 from torch import nn
@@ -15,6 +16,12 @@ class Configurable:
     """Remembers the class and the arguments that it was made with."""
 
     made_as: type
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        """jsonargparse would look up an inherited field's quoted type in the wrong module."""
+        super().__init_subclass__(**kwargs)
+        with suppress(NameError):
+            cls.__annotations__ = inspect.get_annotations(cls, eval_str=True)
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         instance = super().__new__(cls)
