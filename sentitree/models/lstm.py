@@ -6,14 +6,14 @@ from torch import Tensor, nn
 from sentitree.models.cells import Cell, uniform
 
 
-def _state(memory: Tensor, emit: Tensor) -> Tensor:
-    return torch.cat([emit.sigmoid() * memory.tanh(), memory], 1)
+def _state(memory: Tensor, output_gate: Tensor) -> Tensor:
+    return torch.cat([output_gate.sigmoid() * memory.tanh(), memory], 1)
 
 
 class _LeafGates(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:  # noqa: A002
-        admit, update, emit = super().forward(input).chunk(3, 1)
-        return _state(admit.sigmoid() * update.tanh(), emit)
+        input_gate, update, output_gate = super().forward(input).chunk(3, 1)
+        return _state(input_gate.sigmoid() * update.tanh(), output_gate)
 
 
 class TreeLSTMCell(Cell):
@@ -30,6 +30,6 @@ class TreeLSTMCell(Cell):
     def forward(self, children: Tensor) -> Tensor:
         left, left_memory, right, right_memory = children.chunk(4, 1)
         totals = torch.addmm(self.bias, torch.cat([left, right], 1), self.matrix)
-        update, admit, keep_left, keep_right, emit = totals.chunk(5, 1)
+        update, input_gate, keep_left, keep_right, output_gate = totals.chunk(5, 1)
         kept = keep_left.sigmoid() * left_memory + keep_right.sigmoid() * right_memory
-        return _state(admit.sigmoid() * update.tanh() + kept, emit)
+        return _state(input_gate.sigmoid() * update.tanh() + kept, output_gate)
