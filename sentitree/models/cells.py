@@ -23,6 +23,16 @@ class Cell(Component):
 
     Args:
         dim: Width of a node's vector.
+
+    Example:
+        >>> import torch
+        >>> from sentitree.models import Cell
+        >>> class MaxCell(Cell):
+        ...     def forward(self, children):
+        ...         left, right = children.chunk(2, 1)
+        ...         return torch.maximum(left, right)
+        >>> MaxCell(dim=2)(torch.tensor([[1.0, 5.0, 3.0, 2.0]]))
+        tensor([[3., 5.]])
     """
 
     def __init__(self, dim: int) -> None:
@@ -58,7 +68,25 @@ def near_average(dim: int) -> Tensor:
 
 
 class VecAvgCell(Cell):
-    """A phrase is the mean of its word vectors. A state is their sum and their count."""
+    """A phrase is the mean of its word vectors. A state is their sum and their count.
+
+    From Socher et al. (2013), *Recursive Deep Models for Semantic Compositionality Over a
+    Sentiment Treebank*.
+
+    Args:
+        dim: Width of a node's vector.
+
+    Example:
+        >>> import torch
+        >>> from sentitree.models import VecAvgCell
+        >>> cell = VecAvgCell(dim=2)
+        >>> left, right = cell.start(torch.tensor([[1.0, 0.0], [3.0, 4.0]])).chunk(2)
+        >>> parent = cell(torch.cat([left, right], 1))
+        >>> parent
+        tensor([[4., 4., 2.]])
+        >>> cell.vector(parent)
+        tensor([[2., 2.]])
+    """
 
     def forward(self, children: Tensor) -> Tensor:
         left, right = children.chunk(2, 1)
@@ -72,11 +100,21 @@ class VecAvgCell(Cell):
 
 
 class RNNCell(Cell):
-    """`f(x W + b)`.
+    """The recursive neural network: `f(x W + b)`, where `x` is the two children side by side.
+
+    From Socher et al. (2013), *Recursive Deep Models for Semantic Compositionality Over a
+    Sentiment Treebank*.
 
     Args:
         dim: Width of a node's vector.
         activation: The function f.
+
+    Example:
+        >>> import torch
+        >>> from sentitree.models import RNNCell
+        >>> left, right = torch.randn(5, 30), torch.randn(5, 30)  # the children of five nodes
+        >>> RNNCell(dim=30)(torch.cat([left, right], 1)).shape
+        torch.Size([5, 30])
     """
 
     def __init__(self, dim: int, activation: Activation = "tanh") -> None:
@@ -90,11 +128,25 @@ class RNNCell(Cell):
 
 
 class RNTNCell(RNNCell):
-    """`f(x V x + x W + b)`, with a slice `V[:, :, k]` for each output k.
+    """The recursive neural tensor network: `f(x V x + x W + b)`.
+
+    `x` is the two children side by side, and the tensor has a slice `V[:, :, k]` for each output k.
+
+    From Socher et al. (2013), *Recursive Deep Models for Semantic Compositionality Over a
+    Sentiment Treebank*.
 
     Args:
         dim: Width of a node's vector.
         activation: The function f.
+
+    Example:
+        >>> import torch
+        >>> from sentitree.models import RNTNCell
+        >>> cell = RNTNCell(dim=25)
+        >>> cell.tensor.shape
+        torch.Size([50, 50, 25])
+        >>> cell(torch.randn(5, 2 * 25)).shape  # the children of five nodes
+        torch.Size([5, 25])
     """
 
     partners: Tensor
@@ -122,12 +174,25 @@ class RNTNCell(RNNCell):
 
 
 class RN3Cell(Cell):
-    """`f([x, m] W + b)`, where the nested layer is `m = f(x W1 + b1)`.
+    """The recursive nested neural network: `f([x, m] W + b)`.
+
+    `x` is the two children side by side, and `m = f(x W1 + b1)` is the nested layer.
+
+    From Sharif and Karkeh Abadi, *Recursive Nested Neural Network for Sentiment Analysis*.
 
     Args:
         dim: Width of a node's vector.
         hidden: Width of the nested layer.
         activation: The function f.
+
+    Example:
+        >>> import torch
+        >>> from sentitree.models import RN3Cell
+        >>> cell = RN3Cell(dim=40, hidden=25)
+        >>> cell(torch.randn(5, 2 * 40)).shape  # the children of five nodes
+        torch.Size([5, 40])
+        >>> sum(weight.numel() for weight in cell.parameters())
+        6265
     """
 
     def __init__(self, dim: int, hidden: int = 25, activation: Activation = "relu") -> None:

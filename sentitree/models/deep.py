@@ -16,10 +16,22 @@ class DeepRNNCell(Cell):
     In the first layer a child that is a word is read by weights of its own. So a state has a word
     as a left and as a right child, then each layer as a parent reads it, and then the vector.
 
+    From Irsoy and Cardie (2014), *Deep Recursive Neural Networks for Compositionality in Language*.
+
     Args:
         dim: Width of each layer.
         layers: How many are stacked. The last one is classified.
         dropout: Between the layers.
+
+    Example:
+        >>> import torch
+        >>> from sentitree.models import DeepRNNCell
+        >>> cell = DeepRNNCell(dim=8, layers=3)
+        >>> words = cell.leaf_layer(50)(torch.randn(2, 50))  # from two word vectors
+        >>> left, right = cell.start(words).chunk(2)
+        >>> parent = cell(torch.cat([left, right], 1))
+        >>> parent.shape, cell.vector(parent).shape
+        (torch.Size([1, 48]), torch.Size([1, 8]))
     """
 
     def __init__(self, dim: int, layers: int = 3, dropout: float = 0.0) -> None:

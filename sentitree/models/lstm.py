@@ -17,7 +17,26 @@ class _LeafGates(nn.Linear):
 
 
 class TreeLSTMCell(Cell):
-    """`c = i u + f_l c_l + f_r c_r` and `h = o tanh(c)`, with every gate read from `[h_l, h_r]`."""
+    """The binary Tree-LSTM: `c = i u + f_l c_l + f_r c_r` and `h = o tanh(c)`.
+
+    The input gate `i`, the output gate `o`, each child's forget gate `f` and the update `u` are all
+    read from `[h_l, h_r]`. A state is the vector `h`, and then the memory `c`.
+
+    From Tai, Socher and Manning (2015).
+
+    Args:
+        dim: Width of a node's vector, and of its memory.
+
+    Example:
+        >>> import torch
+        >>> from sentitree.models import TreeLSTMCell
+        >>> cell = TreeLSTMCell(dim=8)
+        >>> words = cell.leaf_layer(50)(torch.randn(2, 50))  # from two word vectors
+        >>> left, right = cell.start(words).chunk(2)
+        >>> parent = cell(torch.cat([left, right], 1))
+        >>> parent.shape, cell.vector(parent).shape
+        (torch.Size([1, 16]), torch.Size([1, 8]))
+    """
 
     def __init__(self, dim: int) -> None:
         super().__init__(dim)

@@ -16,10 +16,24 @@ class AutoencoderCell(Cell):
 
     A state is the vector, and then half the squared error of that decoding.
 
+    From Socher et al. (2011), as Scheible and Schütze describe it in *Cutting Recursive Autoencoder
+    Trees*.
+
     Args:
         dim: Width of a node's vector.
         variant: `paper` decodes linearly. `program` follows the code that the paper ran: parents
             have unit length, and the decoder applies tanh and scales each half to unit length.
+
+    Example:
+        >>> import torch
+        >>> from sentitree.models import AutoencoderCell
+        >>> cell = AutoencoderCell(dim=50)
+        >>> left, right = cell.start(torch.randn(2, 50)).chunk(2)
+        >>> parent = cell(torch.cat([left, right], 1))
+        >>> parent.shape  # the last column is the error
+        torch.Size([1, 51])
+        >>> round(cell.vector(parent).norm().item(), 3)
+        1.0
     """
 
     def __init__(self, dim: int = 50, variant: Variant = "program") -> None:
