@@ -1,7 +1,7 @@
 """Every page's commands and Python blocks, in their order, on small files of the names they use.
 
 A block whose first line is a comment with a file's name is saved as that file. A `text` block after
-a command is what the command prints.
+a command or a Python block is what that prints. A `console` block is only shown.
 """
 
 import os
@@ -10,6 +10,7 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import huggingface_hub
 import pandas as pd
@@ -93,6 +94,9 @@ def with_run_ids(text, cli):
 def run_command(line, cli):
     if re.search(r" [|>] |--print_config", line):
         return call("bash", "-o", "pipefail", "-c", line).stdout
+    if variable := re.match(r"([A-Z_]+)=(\S*) ", line):
+        with patch.dict(os.environ, {variable[1]: variable[2]}):
+            return run_command(line[variable.end() :], cli)
     program, command, *arguments = shlex.split(line, comments=True)
     assert program == "sentitree"
     return cli(command, *arguments, *[QUICK] * (command in ("fit", "sweep", "tune")))
@@ -108,7 +112,7 @@ def assert_printed(block, command, printed):
 
 
 @every_page
-def test_the_page_can_be_followed(page, files, cli):
+def test_the_page_can_be_followed(page, files, cli, capsys):
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
     for _, block in blocks:
         if named := re.match(r"# (\w+\.(py|yaml))\n", block):
@@ -116,7 +120,10 @@ def test_the_page_can_be_followed(page, files, cli):
     names, command, printed = {}, "", ""
     for language, block in blocks:
         if language == "python":
-            exec(with_run_ids(block, cli), names)
+            command = with_run_ids(block, cli)
+            capsys.readouterr()
+            exec(command, names)
+            printed = capsys.readouterr().out
         elif language == "sh":
             for line in block.replace("\\\n", "").splitlines():
                 if line and not NOT_RUN.match(line):
