@@ -3,7 +3,7 @@ PYTHON ?= python3
 DATA ?= $(or $(SENTITREE_DATA),$(wildcard ../shared/data))
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench bundle
+.PHONY: install demo test lint docs bench bundle
 
 install: .venv/.installed
 
@@ -23,6 +23,11 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Always from nothing, since a page that is not read again does not have its links checked.
+docs: install
+	rm -rf site build/doctrees
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs --doctree-dir build/doctrees . site
 
 # The bundled model, from DATA to new_bundle/: the teacher, its pupil, and the aspects on top of that.
 RUN_ID = awk '{ print > "/dev/stderr" } $$1 == "run" { print $$2; found = 1 } END { exit !found }'
