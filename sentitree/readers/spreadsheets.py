@@ -30,7 +30,7 @@ def workbook_table(path: str | Path, layout: Layout) -> Table:
         formulas = _inspected(content, path) if zipfile.is_zipfile(content) else {}
         book, grids = python_calamine.load_workbook(io.BytesIO(content.getvalue())), {}
         for number, name in enumerate(book.sheet_names, 1):
-            grids[name] = _rows(book.get_sheet_by_name(name), formulas.get(f"sheet{number}", {}))
+            grids[name] = _rows(book, name, formulas.get(f"sheet{number}", {}))
     except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
         raise SentitreeError(f"{path}: cannot be read as a spreadsheet ({error})") from error
     tables = {
@@ -73,15 +73,16 @@ def _column(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _rows(sheet: Any, formulas: Formulas) -> list[Row]:
+def _rows(book: Any, name: str, formulas: Formulas) -> list[Row]:
     """A cell that is merged with those below it has its value in each of their rows."""
     import python_calamine
 
-    grid = sheet.to_python(skip_empty_area=False)
     try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except python_calamine.MergedCellsNotSupported:
-        merged = []
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    grid = sheet.to_python(skip_empty_area=False)
     for (row, column), formula in formulas.items():
         grid += [[] for _ in range(row + 1 - len(grid))]
         grid[row] += [""] * (column + 1 - len(grid[row]))
