@@ -140,7 +140,7 @@ def examine(
     topics = Topics(own_topics)
     verdicts: list[Verdict] = []
     trees = []
-    with tqdm(total=len(rows), unit=" texts", leave=False, mininterval=1, delay=1) as progress:
+    with tqdm(total=len(rows), unit=" texts", leave=False, disable=None, delay=1) as progress:
         for block in row_blocks(
             replace(table, rows=(row._replace(is_latest=False) for row in rows))
         ):
