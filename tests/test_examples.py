@@ -19,7 +19,7 @@ PUBLIC = {
         if inspect.isclass(value := getattr(package, name)) or inspect.isfunction(value)
     },
 }
-NEED_AN_EXAMPLE = (models.Cell,)  # with their subclasses
+NEED_AN_EXAMPLE = (models.Cell, tasks.Task)  # with their subclasses
 
 
 def examples_of(name):
@@ -29,13 +29,13 @@ def examples_of(name):
 
 
 @pytest.mark.parametrize("name", [*filter(examples_of, PUBLIC)])
-def test_the_examples_print_what_they_show(name):
+def test_the_examples_print_what_they_show(store, name):
     runner, report = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS), []
     results = [runner.run(test, out=report.append) for test in examples_of(name)]
     assert not any(result.failed for result in results), "".join(report)
 
 
-def test_every_cell_has_an_example_of_its_own():
+def test_every_cell_and_task_has_an_example_of_its_own():
     classes = {name: value for name, value in PUBLIC.items() if inspect.isclass(value)}
     needing = {name: cls for name, cls in classes.items() if issubclass(cls, NEED_AN_EXAMPLE)}
     assert "sentitree.models.RN3Cell" in needing

@@ -19,6 +19,7 @@ class Analysis(Configurable, Callback):
     """Runs on rank zero over whole splits, so the number of devices cannot change a result."""
 
     def analyse(self, task: SentimentTask, run: RunReport) -> None:
+        """Log what you find to `run`. `task.scored_test` has each test tree with its scores."""
         raise NotImplementedError
 
     def obstacle(self, task: SentimentTask) -> str | None:

@@ -40,6 +40,7 @@ class AspectTagger(Task):
         >>> from sentitree.data import Spans
         >>> from sentitree.experiments import fit
         >>> from sentitree.models import TreeLSTMCell
+        >>> from sentitree.tasks import AspectTagger
         >>> rows = [f"The soup number {n} was cold,soup,negative" for n in range(40)]
         >>> _ = Path("spans.csv").write_text("\\n".join(["text,term,label", *rows]))
         >>> result = fit(AspectTagger(TreeLSTMCell(8)), Spans(path="spans.csv"), max_epochs=10)

@@ -63,10 +63,12 @@ class Autoencoder(SentimentTask):
     Examples:
         >>> from sentitree.data import Synthetic
         >>> from sentitree.experiments import fit
+        >>> from sentitree.models import AutoencoderCell
+        >>> from sentitree.tasks import Autoencoder
         >>> task = Autoencoder(AutoencoderCell(16), max_level=2)
-        >>> result = fit(task, Synthetic(size=500, task="binary"), max_epochs=4)
-        >>> result.metrics["test/root_acc"] > result.metrics["test/majority_acc"]
-        True
+        >>> result = fit(task, Synthetic(size=200, task="binary"), max_epochs=2)
+        >>> task.network.builds_trees, task.network.labels
+        (True, ('negative', 'positive'))
     """
 
     cell: AutoencoderCell

@@ -73,6 +73,7 @@ class TreeClassifier(SentimentTask):
         >>> from sentitree.data import Synthetic
         >>> from sentitree.experiments import fit
         >>> from sentitree.models import RN3Cell
+        >>> from sentitree.tasks import TreeClassifier
         >>> task = TreeClassifier(RN3Cell(16), rates={"leaves": 0.3})
         >>> result = fit(task, Synthetic(size=500), max_epochs=4)
         >>> result.metrics["test/node_acc"] > 0.8

@@ -31,6 +31,7 @@ class Parser(Task):
     Examples:
         >>> from sentitree.data import Synthetic
         >>> from sentitree.experiments import fit
+        >>> from sentitree.tasks import Parser
         >>> result = fit(Parser(hidden=16, span_dim=16), Synthetic(size=300), max_epochs=2)
         >>> result.metrics["test/bracket_f1"] > 0.8
         True

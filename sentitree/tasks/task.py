@@ -33,6 +33,13 @@ class Task(Optimising):
     Args:
         start_from: `bundled`, a checkpoint, an exported folder or a run id to take weights from.
         engine: `fast` compiles the cell, or replays it on a GPU. `auto` does so where that pays.
+
+    Examples:
+        >>> from sentitree.models import RNNCell
+        >>> from sentitree.tasks import TreeClassifier
+        >>> task = TreeClassifier(RNNCell(8), l2={"cell": 1e-4}, engine="eager")
+        >>> task.network.is_built  # its data gives it a vocabulary and classes
+        False
     """
 
     start_from: str | None = None

@@ -149,6 +149,7 @@ class BracketReader:
 def parse_trees(
     lines: Iterable[str], source: object = "<text>", num_classes: int = MAX_CLASSES
 ) -> list[Tree]:
+    """Trees from brackets such as `(3 (2 not) (1 bad))`. An error names `source` and the line."""
     reader = BracketReader(source, num_classes)
     trees = reader.feed(lines)
     reader.close()
@@ -156,6 +157,7 @@ def parse_trees(
 
 
 def read_trees(path: str | Path, num_classes: int = MAX_CLASSES) -> list[Tree]:
+    """The trees of a file of brackets."""
     return parse_trees(read_lines(path), path, num_classes)
 
 
