@@ -72,5 +72,7 @@ def aspect_counts(scored: Iterable[ScoredTree]) -> Counter[str]:
             counts.update({"gold": 1, "overlapped": int(is_found[start:end].any())})
             counts["polarity right"] += int(felt.argmax() == polarity)
             if polarity != 1:
-                counts.update({"polar": 1, "binary right": int(felt[polarity] > felt[2 - polarity])})
+                counts.update(
+                    {"polar": 1, "binary right": int(felt[polarity] > felt[2 - polarity])}
+                )
     return counts

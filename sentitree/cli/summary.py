@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from lightning.pytorch import Trainer
+
 from sentitree.experiments.headlines import SCORES, SPLITS
 from sentitree.experiments.training.config import RunConfig
 from sentitree.experiments.training.experiment import Result
@@ -11,12 +13,12 @@ from sentitree.render.palette import printable
 from sentitree.system.places import printable_uri, uses_local_store
 
 
-def print_summary(config: RunConfig, result: Result, seconds: float) -> None:
+def print_summary(config: RunConfig, trainer: Trainer, result: Result, seconds: float) -> None:
     task, labels = config.task, config.data.splits.labels
-    if not task.trainer.is_global_zero:
+    if not trainer.is_global_zero:
         return
-    device = task.trainer.strategy.root_device.type.replace("cuda", "gpu").upper()
-    if config.stage == "fit" and isinstance(task.network, TreeNetwork) and task.global_step:
+    device = trainer.strategy.root_device.type.replace("cuda", "gpu").upper()
+    if config.stage == "fit" and isinstance(task.network, TreeNetwork) and trainer.global_step:
         device += f", {task.network.engine.path}"
     metrics, checkpoint, run_id = result
     print(f"{printable(str(config.options.name))}: done in {seconds:.0f} s")

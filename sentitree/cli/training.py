@@ -22,7 +22,8 @@ from sentitree.system import interrupts
 def main(command: str, arguments: list[str]) -> None:
     started = time.perf_counter()
     config = _config(command, arguments)
-    print_summary(config, run(config), time.perf_counter() - started)
+    result, trainer = run(config)
+    print_summary(config, trainer, result, time.perf_counter() - started)
 
 
 def fit_job(job: Job, goes_on: PruningCallback) -> Outcome:
@@ -31,9 +32,9 @@ def fit_job(job: Job, goes_on: PruningCallback) -> Outcome:
     torch.use_deterministic_algorithms(False)  # a trainer turns it on for the whole process
     started = time.perf_counter()
     config = _config("fit", job.flags)
-    result = run(config, job, goes_on)
-    print_summary(config, result, time.perf_counter() - started)
-    had_peers = config.task.trainer.strategy.launcher is not None
+    result, trainer = run(config, job, goes_on)
+    print_summary(config, trainer, result, time.perf_counter() - started)
+    had_peers = trainer.strategy.launcher is not None
     return Outcome(result.metrics, config.settings, config.data.fingerprint, is_last=had_peers)
 
 

@@ -74,4 +74,5 @@ def fit(
         stored=Stored.find("fit", None if ckpt_path is None else os.fspath(ckpt_path)),
         typed={k for k, v in flatten(settings).items() if not is_default(k, v, task, data)},
     )
-    return run(config)
+    result, _ = run(config)
+    return result

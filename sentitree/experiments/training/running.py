@@ -21,7 +21,7 @@ _TRIAL_TRAINER = {"devices": 1, "num_nodes": 1, "strategy": "auto", "enable_chec
 
 def run(
     config: RunConfig, job: Job | None = None, goes_on: PruningCallback = lambda *_: True
-) -> Result:
+) -> tuple[Result, Trainer]:
     """`job` is set in a worker of a sweep or a search, and `goes_on` may stop a search's trial."""
     task, data, stored = config.task, config.data, config.stored
     trial = Trial(job.trial_metric, goes_on) if job and job.trial_metric else None
@@ -44,8 +44,8 @@ def run(
     hardware.use_threads(config.options.threads, task.network, data.batch_size, trainer.num_devices)
     experiment = Experiment(config, trainer, logger)
     if trial is not None:
-        return experiment.try_out(trial)
-    return experiment.fit() if config.stage == "fit" else experiment.evaluate()
+        return experiment.try_out(trial), trainer
+    return experiment.fit() if config.stage == "fit" else experiment.evaluate(), trainer
 
 
 def _logger(config: RunConfig, job: Job | None) -> RunLogger:
