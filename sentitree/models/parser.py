@@ -9,13 +9,13 @@ from itertools import chain
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from sentitree.models.chart import best_merges, log_partition, tree_scores
 from sentitree.models.dropout import Dropout
 from sentitree.models.leaves import Leaves, Sentences
 from sentitree.models.network import Network
+from sentitree.models.padding import like_lengths
 from sentitree.trees import Tree, TreeBatch, build_trees
 from sentitree.trees.texts import text_trees
 from sentitree.trees.tree import node_table, positions_within
@@ -125,7 +125,7 @@ class SpanParser(Network):
 
     def _parse_short(self, sentences: Sentences) -> list[Tree]:
         parsed: dict[int, Tree] = {}
-        for group in _like_lengths(np.array([len(words) for words in sentences], dtype=np.int64)):
+        for group in like_lengths([len(words) for words in sentences], _WORDS_PER_PASS):
             trees = self(self._unstructured([sentences[index] for index in group]))
             parsed.update(zip(group, trees, strict=True))
         return [parsed[index] for index in range(len(sentences))]
@@ -137,12 +137,3 @@ class SpanParser(Network):
         table = node_table(lengths, np.stack([left, step + 1], 1))
         words = torch.from_numpy(self.vocabulary.encode(sentences))
         return TreeBatch(sentences, words, table, lengths).to(self.device)
-
-
-def _like_lengths(lengths: NDArray[np.int64]) -> list[list[int]]:
-    groups: list[list[int]] = []
-    for index in np.argsort(lengths, kind="stable").tolist():
-        if not groups or lengths[index] * (len(groups[-1]) + 1) > _WORDS_PER_PASS:
-            groups.append([])
-        groups[-1].append(index)
-    return groups

@@ -16,6 +16,7 @@ from sentitree.models.dropout import Dropout
 from sentitree.models.leaves.base import Leaves, Sentences
 from sentitree.models.leaves.lower_layers import LowerLayers, Window, layers_of
 from sentitree.models.leaves.tables import WordTable
+from sentitree.models.padding import like_lengths
 from sentitree.system.privacy import quiet_hub
 from sentitree.text.vectors import WordVectors
 from sentitree.text.vocabulary import Vocabulary, as_written
@@ -154,15 +155,9 @@ class ContextualLeaves(Leaves):
             for pieces, owners in self._windows(sentence)
         ]
         most_padding = _PADDING_ON_A_CPU if batch.words.is_cpu else _PIECES_PER_PASS
-        passes: list[list[tuple[Window, list[int]]]] = [[]]
-        pieces = 0
-        for window in sorted(windows, key=lambda window: len(window[0])):
-            pieces, padded = pieces + len(window[0]), len(window[0]) * (len(passes[-1]) + 1)
-            if passes[-1] and (padded > _PIECES_PER_PASS or padded - pieces > most_padding):
-                passes.append([])
-                pieces = len(window[0])
-            passes[-1].append(window)
-        return passes
+        lengths = [len(pieces) for pieces, _ in windows]
+        groups = like_lengths(lengths, _PIECES_PER_PASS, most_padding)
+        return [[windows[index] for index in group] for group in groups]
 
 
 def _padded(rows: Sequence[Sequence[int]], padding: int) -> Tensor:
