@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sentitree.analysis.aspects import Span, feeling, found
 from sentitree.analysis.scored import ScoredTree
-from sentitree.inference.prediction import DECIMALS, Offsets
+from sentitree.inference.prediction import Offsets, polarity_scores
 from sentitree.labels import THREE_CLASSES
 
 
@@ -17,11 +17,9 @@ class Tagged(NamedTuple):
     offsets: Offsets
 
     def aspect(self, span: Span) -> dict[str, Any]:
-        shares = feeling(self.scored, span).tolist()
-        polarity, score = (
-            THREE_CLASSES[shares.index(max(shares))],
-            round(shares[2] - shares[0], DECIMALS),
-        )
+        scores = polarity_scores(feeling(self.scored, span)[None], THREE_CLASSES)
+        assert scores is not None
+        (polarity,), (score,) = scores
         start, end = self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
         return {"start": start, "end": end, "polarity": polarity, "score": score}
 
