@@ -9,7 +9,7 @@ from lightning.pytorch import LightningModule
 from torch import nn
 
 from sentitree.inference import saved
-from sentitree.models import Network, PieceTable
+from sentitree.models import Leaves, Network
 from sentitree.models.description import Configurable, rebuild
 from sentitree.tasks.optimisers import rebuild_optimizer
 
@@ -43,10 +43,11 @@ class SelfContained(Configurable, LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint[saved.KEY] = self.provenance | saved.manifest(self.network)
-        if "optimizer_states" not in checkpoint:  # only a resumed fit needs every bit of an offset
+        if "optimizer_states" not in checkpoint:  # only a resumed fit needs every bit
             weights = checkpoint["state_dict"]
-            for name in (n for n, part in self.named_modules() if isinstance(part, PieceTable)):
-                weights[f"{name}.table"] = weights[f"{name}.table"].half()
+            for owner, part in self.named_modules():
+                for name in part.halved_weights if isinstance(part, Leaves) else ():
+                    weights[f"{owner}.{name}"] = weights[f"{owner}.{name}"].half()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """The checkpoint owns the vocabulary and labels, whatever data is at hand."""

@@ -26,9 +26,11 @@ class Leaves(Component):
         coverage: The share of training words and tokens that have a pretrained vector.
         reads_context: Whether a word's vector may depend on the words around it.
         knows_every_word: Whether a word outside the vocabulary is as good as one inside.
+        halved_weights: The weights that `best.ckpt` may keep at 16 bits.
     """
 
     reads_context, knows_every_word = True, False
+    halved_weights: tuple[str, ...] = ()
 
     def __init__(self) -> None:
         super().__init__()

@@ -66,6 +66,8 @@ class PieceTable(OffsetTable):
         min_count: Rarer training words get no offset.
     """
 
+    halved_weights = ("table",)
+
     def __init__(
         self,
         name: str,
