@@ -91,9 +91,9 @@ class Corpus(Configurable, LightningDataModule):
             idle["encoding"] = "no file is read"
         if self.path:
             idle["revision"] = "the data does not come from the hub"
-        if not self.as_read.drawn:
-            idle["split_seed"] = "the data comes with its splits"
-        for name in {"dev", "test"} - {*self.as_read.drawn}:
+        if not self.source.drawn:
+            idle["split_seed"] = "no split is drawn"
+        for name in {"dev", "test"} - {*self.source.drawn}:
             idle[f"{name}_fraction"] = f"no {name} split is drawn"
         return idle
 

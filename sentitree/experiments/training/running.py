@@ -29,7 +29,7 @@ def run(
 
     # The data comes first: bad input leaves no run behind, and the network's size picks the device.
     if stored is not None:
-        stored.restore(task, data, config.stage)
+        stored.restore(task, data, config.stage, config.typed)
     elif job is not None:
         read_once(data, config.settings["data"])
     if trial is not None:

@@ -56,8 +56,8 @@ class Stored:
         checkpoint = read_checkpoint(path)
         if "optimizer_states" not in checkpoint:
             raise SentitreeError(
-                f"{path} holds no training state; resume from {LAST}, or begin a new run from "
-                "these weights with --model.start_from"
+                f"{path} holds no training state; resume from {LAST} or the run's id, or begin a "
+                "new run from these weights with --model.start_from"
             )
         return cls(path, checkpoint[KEY])
 
@@ -108,8 +108,9 @@ class Stored:
                     "out, or pass another --ckpt_path"
                 )
 
-    def restore(self, task: Task, corpus: Corpus, stage: str) -> None:
-        """Give the task the stored network, and decide how much of the corpus is new to it."""
+    def restore(self, task: Task, corpus: Corpus, stage: str, typed: Container[str]) -> None:
+        """Give the task the stored network, and decide how much of the corpus is new to it.
+        `typed` has the flags that the user gave."""
         if stage == "fit":  # Lightning loads the weights
             saved.allocate(task.network, self.manifest)
         else:
@@ -124,7 +125,8 @@ class Stored:
         elif stage == "fit":
             raise SentitreeError(f"this is not the data that {self.path} was trained on")
         elif isinstance(corpus, OwnTables):
-            corpus.hold_nothing_back(SPLIT_OF_STAGE[stage])
+            if f"data.{SPLIT_OF_STAGE[stage]}_fraction" not in typed:
+                corpus.hold_nothing_back(SPLIT_OF_STAGE[stage])
             if not network.seen and network.labels:
                 log.warning("%s has no record of the rows that it trained on", self.path)
 
