@@ -20,7 +20,9 @@ def locate(model: str | os.PathLike[str]) -> Path:
         latest = max(found, key=lambda file: file.stat().st_mtime)
         raise SentitreeError(f"{len(found)} runs have a {model}; the latest is {latest}")
     if not re.fullmatch(r"[0-9a-f]{32}", str(model)):
-        raise SentitreeError(f"{model}: no such checkpoint, exported folder or run id")
+        raise SentitreeError(
+            f"{model}: no such checkpoint, exported folder or run id (a run's name will not do)"
+        )
     if uses_local_store():
         raise SentitreeError(f"run {model} has no checkpoint in {store_folder()}")
     from sentitree.tracking.store import download

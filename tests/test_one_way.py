@@ -170,3 +170,21 @@ def test_a_flag_counts_wherever_it_stands_and_null_is_null(capsys, cli):
 def test_a_wrong_value_is_named_by_its_flag(refused):
     line = refused("fit", *QUICK, "--model.leaves=WordTable", "--model.leaves.dropout=much")
     assert re.fullmatch(r"sentitree: error: --model.leaves.dropout: .*float.*much", line)
+
+
+def test_a_resumed_run_says_when_nothing_is_left_to_train(cli, caplog):
+    cli("fit", *QUICK)
+    cli("fit", "--ckpt_path", latest_run().info.run_id, "--trainer.max_epochs=3")
+    assert "Nothing was left" not in caplog.text
+    summary = cli("fit", "--ckpt_path", latest_run().info.run_id)
+    assert "the run has done 3" in caplog.text and "device      CPU\n" in summary
+
+
+def test_a_starting_model_can_be_scored_on_the_rows_that_a_fit_held_out(cli, refused):
+    data = f"--data.path={reviews()}"
+    assert "start       bundled" in cli("fit", "--config=custom", data, "--trainer.max_epochs=1")
+    adapted = latest_run()
+    cli("test", data, "--data.test_fraction=0.2", "--name=before")
+    assert latest_run().data.metrics["test/root_acc"] == adapted.data.metrics["test/start/root_acc"]
+    assert "test/root_acc" in cli("compare", "before", adapted.info.run_id)
+    assert "no split is drawn" in refused("test", data, "--data.split_seed=1")

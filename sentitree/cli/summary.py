@@ -11,6 +11,7 @@ from sentitree.experiments.training.experiment import Result
 from sentitree.models import TreeNetwork
 from sentitree.render.palette import printable
 from sentitree.system.places import printable_uri, uses_local_store
+from sentitree.tracking.run import RunLogger
 
 
 def print_summary(config: RunConfig, trainer: Trainer, result: Result, seconds: float) -> None:
@@ -18,15 +19,19 @@ def print_summary(config: RunConfig, trainer: Trainer, result: Result, seconds: 
     if not trainer.is_global_zero:
         return
     device = trainer.strategy.root_device.type.replace("cuda", "gpu").upper()
-    if config.stage == "fit" and isinstance(task.network, TreeNetwork) and trainer.global_step:
+    if isinstance(task.network, TreeNetwork) and task.losses:  # this process has trained
         device += f", {task.network.engine.path}"
     metrics, checkpoint, run_id = result
     print(f"{printable(str(config.options.name))}: done in {seconds:.0f} s")
     for prefix, split in SPLITS.items():
         for heading, line in _lines(metrics, prefix, split, labels):
             print(f"  {heading:<10}  {line}")
+    if config.stage == "fit" and task.start_from is not None:
+        print(f"  start       {printable(task.start_from)}")
     if checkpoint is not None:
         print(f"  checkpoint  {checkpoint} (epoch {metrics['best_epoch']:.0f})")
+    if config.options.analyses and config.has_test and isinstance(run := trainer.logger, RunLogger):
+        print(f"  figures     {run.report.overview_place()}")
     print(f"  device      {device}")
     where = "sentitree ui" if uses_local_store() else printable_uri()
     print(f"  run         {run_id} (see it with: {where})")

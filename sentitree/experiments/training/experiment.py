@@ -45,10 +45,17 @@ class Experiment:
 
     def fit(self) -> Result:
         resume = self.config.stored.path if self.config.stored else None
+        steps_before = read_checkpoint(resume)["global_step"] if resume else 0
         trainer, task, splits = self.trainer, self.task, self.data.splits
         with self._running():
             with cluster.meeting_on_loopback(trainer):
                 trainer.fit(task, datamodule=self.data, ckpt_path=resume, weights_only=True)
+            if resume and trainer.global_step == steps_before:
+                log.warning(
+                    "Nothing was left to train. --trainer.max_epochs is the total, and the run has "
+                    "done %d",
+                    trainer.current_epoch,
+                )
             best = Path(getattr(trainer.checkpoint_callback, "best_model_path", ""))
             metrics: dict[str, float] = {}
             if has_best := trainer.is_global_zero and best.is_file():
