@@ -19,7 +19,7 @@ type Head = Callable[..., Tensor]
 
 # How many of a batch's trees are compared, and up to which level. Eager time grows with the levels,
 # and so do rounding errors.
-_FIRST_SAMPLE, _LATER_SAMPLE = (1_000_000, 32), (8, 4)
+_FIRST_SAMPLE, _LATER_SAMPLE = (64, 32), (8, 4)
 
 
 class Plan:
