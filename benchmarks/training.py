@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import io
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from sentitree.cli.main import prepare_process
 
 PEER_ENVIRONMENT = dict(os.environ)
 prepare_process()
+logging.getLogger("sentitree").setLevel(logging.WARNING)
 
 import numpy as np  # noqa: E402
 import reference  # noqa: E402
