@@ -9,19 +9,19 @@ from pathlib import Path
 import pytest
 import torch
 import yaml
-from corpora import reviews, treebank
+from corpora import reviews, spans, treebank
 from lightning.pytorch import seed_everything
 from lightning.pytorch.callbacks import EarlyStopping
 from runs import QUICK, all_runs, artifacts, folder_of, latest_run, weights
 
 from sentitree.callbacks import Accuracy, MovingAverage
-from sentitree.data import SST, Custom, Synthetic
+from sentitree.data import SST, Custom, Mixture, Spans, Synthetic
 from sentitree.data.prepared import Learner
 from sentitree.errors import SentitreeError
 from sentitree.experiments import fit
 from sentitree.inference.saved import manifest
-from sentitree.models import RN3Cell, RNNCell, TreeNetwork, WordTable
-from sentitree.tasks import RowAdagrad, TreeClassifier
+from sentitree.models import AutoencoderCell, RN3Cell, RNNCell, TreeLSTMCell, TreeNetwork, WordTable
+from sentitree.tasks import AspectTagger, Autoencoder, Parser, RowAdagrad, TreeClassifier
 
 CONFIG = """
 data: {class_path: Synthetic, init_args: {size: 150, batch_size: 30}}
@@ -81,6 +81,44 @@ def test_each_resumes_the_others_run(cli):
     assert len(all_runs()) == 3
     assert_same_weights(ours, unbroken)
     assert_same_weights(theirs, unbroken)
+
+
+MADE_IN_PYTHON = {
+    "autoencoder": lambda: (
+        Autoencoder(AutoencoderCell(4), optimizer=partial(torch.optim.LBFGS, max_iter=2)),
+        Synthetic(size=50, task="binary"),
+    ),
+    "parser": lambda: (Parser(hidden=4, span_dim=4), Synthetic(size=50)),
+    "aspects": lambda: (AspectTagger(TreeLSTMCell(4)), Spans(path=Path(spans()))),
+    "mixture": lambda: (
+        TreeClassifier(
+            RNNCell(4),
+            optimizer=torch.optim.Adam,
+            lr_scheduler=partial(torch.optim.lr_scheduler.StepLR, step_size=2),
+        ),
+        Mixture({"a": Synthetic(size=50), "b": Custom(path=reviews(), shape="left")}),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MADE_IN_PYTHON)
+def test_the_command_resumes_each_kind_of_run_exactly(cli, name):
+    for epochs in (2, 1):
+        seed_everything(0, verbose=False)
+        fit(*MADE_IN_PYTHON[name](), max_epochs=epochs)
+    unbroken, resumed = all_runs()
+    cli("fit", "--ckpt_path", resumed.info.run_id, "--trainer.max_epochs=2")
+    assert_same_weights(resumed, unbroken)
+
+
+def test_a_checkpoint_without_a_config_resumes_with_the_users(cli, refused):
+    unbroken, last = by_command(cli, 2), folder_of(run := by_command(cli, 1)) / "last.ckpt"
+    checkpoint = torch.load(last, weights_only=True)
+    del checkpoint["sentitree"]["config"]
+    torch.save(checkpoint, last)
+    assert "resume it there" in refused("fit", "--ckpt_path", last)
+    cli("fit", "--ckpt_path", last, "--config=same.yaml", "--trainer.max_epochs=2")
+    assert_same_weights(run, unbroken)
 
 
 def test_python_cannot_resume_with_another_model(cli):

@@ -83,7 +83,7 @@ class TrainingCLI(LightningCLI):
         if stored is None:
             return []
         if self.stage == "fit":
-            return [json.dumps(stored.config_to_resume(request.said))]
+            return [json.dumps(stored.config_to_resume(request.said, request.names_data))]
         data = request.names_data, request.data_path
         return [json.dumps(stored.config_to_score(self.stage, request.said, *data))]
 

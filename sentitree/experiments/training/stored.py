@@ -61,10 +61,13 @@ class Stored:
             )
         return cls(path, checkpoint[KEY])
 
-    def config_to_resume(self, said: Container[str]) -> dict[str, Any]:
-        """For the user's own configs and flags to go on top of. `said` is as for `sanitised`."""
+    def config_to_resume(self, said: Container[str], names_data: bool) -> dict[str, Any]:
+        """For the user's own configs and flags to go on top of. `said` is as for `sanitised`,
+        and `names_data` says whether the user has named any."""
         config = self._config("fit")
-        if "data" not in config or needs_python([config["model"], config["data"]]):
+        if not ("data" in config or names_data) or needs_python(
+            [config["model"], config.get("data")]
+        ):
             raise SentitreeError(
                 f"{self.path} was trained from Python, with objects that it has no record of; "
                 "resume it there, with fit(task, data, ckpt_path=...)"
@@ -74,7 +77,7 @@ class Stored:
     def config_to_score(
         self, stage: str, said: Container[str], names_data: bool, data_path: str | list[str] | None
     ) -> dict[str, Any]:
-        """Likewise. `names_data` says whether the user has named any."""
+        """Likewise, for `validate` or `test`."""
         stored = self._config(stage)
         data = None if needs_python(stored.get("data")) else stored.get("data")
         if not (data or names_data or self.path.is_dir()):
@@ -101,7 +104,8 @@ class Stored:
         wanted = flatten(config)
         for key, value in wanted.items():
             # A key that only the user's side has is an entry added to `rates` or `l2`.
-            old = stored.get(key, None if key.startswith(("model.rates", "model.l2")) else value)
+            is_entry = key.startswith(("model.rates", "model.l2")) and "config" in self.manifest
+            old = stored.get(key, None if is_entry else value)
             if key.startswith(fixed) and key not in _FREE_ON_RESUME and old != value:
                 raise SentitreeError(
                     f"--{key} is {value}, but {self.path} was trained with {old}; leave the option "
