@@ -32,6 +32,8 @@ NOT_RUN = re.compile(
     r"|sentitree (ui|.*--storage|.*--trainer.devices 4|.*multi_gpu)"
 )
 QUICK = "--trainer.max_epochs=1"
+# Starting a second worker takes longer than these fits.
+QUICKER = {"fit": [QUICK], "sweep": [QUICK, "--jobs=1"], "tune": [QUICK, "--jobs=1"]}
 
 
 def shortened(plan):
@@ -99,7 +101,7 @@ def run_command(line, cli):
             return run_command(line[variable.end() :], cli)
     program, command, *arguments = shlex.split(line, comments=True)
     assert program == "sentitree"
-    return cli(command, *arguments, *[QUICK] * (command in ("fit", "sweep", "tune")))
+    return cli(command, *arguments, *QUICKER.get(command, ()))
 
 
 def assert_printed(block, command, printed):
