@@ -44,13 +44,13 @@ class Experiment:
         self.trainer, self.run = trainer, run
 
     def fit(self) -> Result:
-        resume = self.config.stored.path if self.config.stored else None
-        steps_before = read_checkpoint(resume)["global_step"] if resume else 0
+        stored = self.config.stored
+        resume = stored.path if stored else None
         trainer, task, splits = self.trainer, self.task, self.data.splits
         with self._running():
             with cluster.meeting_on_loopback(trainer):
                 trainer.fit(task, datamodule=self.data, ckpt_path=resume, weights_only=True)
-            if resume and trainer.global_step == steps_before:
+            if stored and trainer.global_step == stored.global_step:
                 log.warning(
                     "Nothing was left to train. --trainer.max_epochs is the total, and the run has "
                     "done %d",

@@ -42,6 +42,7 @@ class Stored:
 
     path: Path
     manifest: dict[str, Any]
+    global_step: int = 0  # of a checkpoint to resume
 
     @classmethod
     def find(cls, stage: str, name: str | None) -> Stored | None:
@@ -59,7 +60,7 @@ class Stored:
                 f"{path} holds no training state; resume from {LAST} or the run's id, or begin a "
                 "new run from these weights with --model.start_from"
             )
-        return cls(path, checkpoint[KEY])
+        return cls(path, checkpoint[KEY], checkpoint["global_step"])
 
     def config_to_resume(self, said: Container[str], names_data: bool) -> dict[str, Any]:
         """For the user's own configs and flags to go on top of. `said` is as for `sanitised`,
