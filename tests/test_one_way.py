@@ -165,6 +165,7 @@ def test_what_only_a_script_can_make_is_never_replaced_by_a_guess(cli, refused, 
     own_data = fit(TreeClassifier(RNNCell(4)), Mine(size=50), max_epochs=1).run_id
     assert "resume it there" in refused("fit", "--ckpt_path", own_data)
     assert "no record of the data" in refused("validate", "--ckpt_path", own_data)
+    assert "no record of the data" in refused("test", "--ckpt_path", own_data, "--config=cuts")
     cli("validate", "--ckpt_path", own_data, "--data=SST", f"--data.path={treebank()}")
 
     task = TreeClassifier(RNNCell(4), lr_scheduler=lambda o: torch.optim.lr_scheduler.StepLR(o, 1))

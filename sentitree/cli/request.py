@@ -46,8 +46,9 @@ class Request:
                 raise SentitreeError(f"{path}: {error}") from error
         self.checkpoint: str | None = known.ckpt_path or self.written.get("ckpt_path")
         self.data_path: str | list[str] | None = known.data_path or self.written.get("data.path")
-        is_shipped = len(texts) < len(self.configs)
-        self.names_data = bool(known.data or self.data_path or is_shipped or "data" in self.written)
+        shipped = (yaml.safe_load(read_text(path)) for path in self.configs if path not in texts)
+        in_configs = any("data" in config for config in (self.written, *shipped))
+        self.names_data = bool(known.data or self.data_path or in_configs)
         self.wants_help = not {"-h", "--help"}.isdisjoint(flags)
 
     @property
