@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import pytest
 import torch
 from corpora import reviews
 from forests import LABELS, random_forest
@@ -53,19 +52,17 @@ def test_a_compiled_fit_with_a_teacher_needs_no_cache(store):
     assert ", compiled\n" in done.stdout
 
 
-def test_damaged_kernels_are_compiled_again(store):
+def test_damaged_kernels_are_compiled_again(store, monkeypatch):
     kernels()
     Path("cache/sentitree").mkdir(parents=True)
-    entry = Path(
-        shutil.copy(user_cache_path("sentitree") / f"{cache_name()}.zip", "cache/sentitree")
-    )
-    size = entry.stat().st_size
+    shutil.copy(user_cache_path("sentitree") / f"{cache_name()}.zip", "cache/sentitree")
     truncate_all("cache")
-    flags = [*QUICK, "--model.engine=fast", "--trainer.accelerator=cpu"]
-    done = call(*SENTITREE, "fit", *flags, env=with_cache_at("cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("cache").resolve()))
+    assert not caching.read(cache_name())
+    done = call(*SENTITREE, "fit", *QUICK, "--model.engine=fast", "--trainer.accelerator=cpu")
     assert "Compiling the CPU kernels" in done.stderr
     assert ", compiled\n" in done.stdout
-    assert entry.stat().st_size == pytest.approx(size, rel=0.1)
+    assert caching.read(cache_name())
 
 
 def test_a_teachers_damaged_answers_are_asked_for_again(monkeypatch):

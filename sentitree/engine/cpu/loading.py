@@ -48,8 +48,9 @@ class _Notice(event.Listener):
 
 
 def cache_name() -> str:
-    """Numba watches only the file of each cached function, and none of its own settings."""
-    settings = sys.version, numba.__version__, bool(vars(numba.config)["BOUNDSCHECK"])
+    """Numba watches only the file of each cached function, and none of its own settings. It files
+    its work under the source's path, so each installation has an entry of its own."""
+    settings = _HERE, sys.version, numba.__version__, bool(vars(numba.config)["BOUNDSCHECK"])
     content = b"".join([repr(settings).encode(), *map(Path.read_bytes, _SOURCES)])
     return f"kernels-{hashlib.sha256(content).hexdigest()[:16]}"
 
