@@ -2,7 +2,7 @@
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.custom import Custom
-from sentitree.data.generated.bundling import Lessons
+from sentitree.data.generated.bundling import Lessons, Unlabelled
 from sentitree.data.generated.synthetic import Synthetic
 from sentitree.data.mixture import Mixture
 from sentitree.data.mr import MR
@@ -10,4 +10,15 @@ from sentitree.data.spans import Spans
 from sentitree.data.splits import Splits
 from sentitree.data.sst import SST
 
-__all__ = ["MR", "SST", "Corpus", "Custom", "Lessons", "Mixture", "Spans", "Splits", "Synthetic"]
+__all__ = [
+    "MR",
+    "SST",
+    "Corpus",
+    "Custom",
+    "Lessons",
+    "Mixture",
+    "Spans",
+    "Splits",
+    "Synthetic",
+    "Unlabelled",
+]

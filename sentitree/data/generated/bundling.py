@@ -1,4 +1,4 @@
-"""The corpus that only the bundled model's recipe uses."""
+"""The corpora that only the bundled model's recipe uses."""
 
 from dataclasses import dataclass
 
@@ -24,3 +24,11 @@ class Lessons(Corpus):
         texts, cut = lessons(self.size, self.seed), self.tokeniser.words
         train = placeholder_trees([*map(cut, texts)], [*texts.values()])
         return Splits(train, [], [], THREE_CLASSES, False, self.tokeniser.convention)
+
+
+@dataclass(eq=False, repr=False)
+class Unlabelled(Corpus):
+    """Only the sentences of `unlabelled`, to give them a weight of their own in a mixture."""
+
+    def read(self) -> Splits:
+        return Splits([], [], [], THREE_CLASSES, False, self.tokeniser.convention)

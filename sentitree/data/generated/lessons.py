@@ -1,4 +1,4 @@
-"""Generated sentences that teach negation, contrast, emoji, ratings in words and plain facts."""
+"""Generated sentences that teach negation, contrast, complaints, ratings and plain facts."""
 
 import random
 import re
@@ -8,15 +8,16 @@ from sentitree.data.generated.word_lists import choices
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.spans import Span
 
+_GRAMMAR = "lessons", "complaints", "indirect", "names"
 _SYMBOL = re.compile(r"\{(\w+)\}")
 _SIGNS = {"negative": -1, "complaint": -1, "disliked_thing": -1, "neutral": 0, "fact": 0}
 _SIGNS |= {"positive": 1, "praise": 1, "liked_thing": 1}
-_SENTENCE_START = re.compile(r"(?:^|[.?] )[a-z]")
+_SENTENCE_START = re.compile(r"(?:^|[.?!] )[a-z]")
 
 
 def _expanded(symbol: str, draw: random.Random, sign: int = 0) -> Iterator[tuple[str, int | None]]:
     """Pieces of text. One that names a thing comes with the polarity of its clause."""
-    choice = draw.choice(choices("lessons").get(symbol) or choices("names")[symbol])
+    choice = draw.choice(choices(*_GRAMMAR)[symbol])
     for index, piece in enumerate(_SYMBOL.split(choice)):
         if index % 2:
             yield from _expanded(piece, draw, _SIGNS.get(symbol, sign))
@@ -39,7 +40,7 @@ def lessons(count: int, seed: int) -> dict[str, int]:
     """Up to `count` different texts, each with the index of its class."""
     draw = random.Random(seed)
     labels = draw.choices(range(3), (2, 1, 2), k=count)
-    return {_written(THREE_CLASSES[label], draw)[0]: label for label in labels}
+    return {_written(f"{THREE_CLASSES[label]}_lesson", draw)[0]: label for label in labels}
 
 
 def opinions(count: int, seed: int) -> dict[str, list[Span]]:

@@ -1,5 +1,6 @@
 """The lists of words and phrases that lie in this folder."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import yaml
 
 
 @cache
-def choices(file: str) -> dict[str, list[str]]:
-    """Each entry of the file, with its choices."""
-    entries = yaml.safe_load(Path(__file__).with_name(f"{file}.yaml").read_bytes())
-    return {name: [choice.strip() for choice in text.split("|")] for name, text in entries.items()}
+def choices(*files: str) -> dict[str, list[str]]:
+    """Each entry of the files, with its choices. A choice may begin or end with a space, but one
+    after a `|` at the end of a line is only layout."""
+    texts = (Path(__file__).with_name(f"{file}.yaml").read_text("utf-8") for file in files)
+    entries = yaml.safe_load(re.sub(r"\|\n +", "|", "".join(texts)))
+    return {name: text.split("|") for name, text in entries.items()}
