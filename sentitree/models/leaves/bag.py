@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from sentitree.trees import TreeBatch
 
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
 _CAPITALISED, _ANY_NAME = regex.compile(r"\p{Lu}\p{Ll}\p{L}*"), "Alex"
+_GROUPS, _ANY_GROUP = Path(__file__).with_name("groups.txt"), "Canadian"
 _PICTURE = regex.compile(r"\p{Extended_Pictographic}")
 _NEW_PIECES, _LONGEST_WORD = 8000, 50
 _REMEMBERED_WORDS = 200_000
@@ -43,6 +45,8 @@ class PieceBag(WordTable):
         min_count: Rarer words are not listed in the saved vocabulary. They still have a vector.
         hide_names: Give all names one vector, so that none carries a feeling. A name is a word with
             a capital that training met mostly so, or never. A starting model's choice carries over.
+        hide_groups: Likewise for the words for disability, orientation, religion and nationality
+            that are listed in `groups.txt`, in any letter case.
     """
 
     knows_every_word = True
@@ -56,9 +60,10 @@ class PieceBag(WordTable):
         dropout: float = 0.0,
         min_count: int = 1,
         hide_names: bool = False,
+        hide_groups: bool = False,
     ) -> None:
         super().__init__(dim, whiten=whiten, tune=tune, dropout=dropout, min_count=min_count)
-        self.name, self.hide_names = name, hide_names
+        self.name, self.hide_names, self.hide_groups = name, hide_names, hide_groups
         self._inherited: tuple[dict[str, Any], Tensor] | None = None
 
     def inherit(self, other: Leaves) -> None:
@@ -90,6 +95,8 @@ class PieceBag(WordTable):
             self._tokeniser = piece_tokeniser(tokeniser)
             unusual = (w for w, is_name in _names_or_not(sentences) if is_name != self._is_rare(w))
             assets["against_the_rule"] = "\n".join(sorted(unusual))
+        if self.hide_groups and "groups" not in assets:
+            assets["groups"] = " ".join(regex.sub("#.*", "", _GROUPS.read_text("utf-8")).split())
         self.allocate(vocabulary, assets)
         self.table.data = pieces
         return vocabulary
@@ -102,6 +109,7 @@ class PieceBag(WordTable):
         # As a rule, a word with a capital is a name if it is rare without one.
         listed = assets.get("against_the_rule")
         self._against_the_rule = None if listed is None else frozenset(listed.split("\n"))
+        self._groups = frozenset(assets.get("groups", "").split())
 
     def forward(self, batch: TreeBatch) -> tuple[Tensor, Tensor | None]:
         words = list(chain.from_iterable(batch.sentences))
@@ -131,6 +139,8 @@ class PieceBag(WordTable):
         """Of the spelling that needs the fewest. Many a name is one piece only with its capital."""
         may_be_a_name = self._against_the_rule is not None and _CAPITALISED.fullmatch(word)
         word = unicodedata.normalize("NFKC", as_written(word)).lower()[:_LONGEST_WORD]
+        if word in self._groups or word.removesuffix("s") in self._groups:
+            return self._encode(_ANY_GROUP)
         if may_be_a_name and self._is_rare(word) != (word in (self._against_the_rule or ())):
             return self._encode(_ANY_NAME)
         if len(best := self._encode(word)) > 1:
