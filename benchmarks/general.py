@@ -17,6 +17,7 @@ from statistics import median
 import numpy as np
 import yaml
 from raw_text import detokenise
+from scipy.stats import mode
 from sklearn.metrics import f1_score
 
 import sentitree
@@ -25,10 +26,13 @@ from sentitree.labels import THREE_CLASSES, polarities
 from sentitree.trees import read_trees
 
 SETS = ("tweets", "goemotions", "skytrax", "dynasent_r1", "dynasent_r2", "cebab", "clothing")
-SETS += ("finance_tweets", "poems")
+SETS += ("finance_tweets", "poems", "uber", "earphones", "play_apps", "amazon_apps")
+SETS += ("amazon_products", "hotels", "senti4sd")
+UNSEEN = ("uber", "earphones", "skytrax")  # reviews with stars, on which no model is trained
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 # None of these is among the names that training swaps in.
 PEOPLE = ("Gordon", "Beth", "Tariq", "Shanice", "Xiao", "Esteban", "Oksana", "Rohan", "Adaeze")
+PLAIN_WORDS = ("local", "bearded", "blond", "middle-aged", "northern")
 PLACES = ("Leeds", "Portland", "Tunis", "Kampala", "Osaka", "Lahore", "Quito", "Belarus", "Nepal")
 
 
@@ -70,14 +74,20 @@ def distilbert(_):
 SYSTEMS = {"sentitree": ours, "VADER": vader, "DistilBERT": distilbert}
 
 
+def read_rows(path):
+    """The texts and their labels."""
+    lines = gzip.decompress(path.read_bytes()).decode().split("\n")[1:-1]
+    labels, texts = zip(*(line.split("\t") for line in lines), strict=True)
+    return list(texts), labels
+
+
 def read_sets(data):
     """By name, the texts and their polarities."""
     sets = {}
     for name in SETS:
-        lines = gzip.decompress((data / f"general/{name}-dev.tsv.gz").read_bytes()).decode()
-        labels, texts = zip(*(line.split("\t") for line in lines.split("\n")[1:-1]), strict=True)
+        texts, labels = read_rows(data / f"general/{name}-dev.tsv.gz")
         sign = dict(zip(names := sorted(set(labels)), polarities(names), strict=True))
-        sets[name] = list(texts), [sign[label] for label in labels]
+        sets[name] = texts, [sign[label] for label in labels]
     lines = (data / "samples/yelp_labelled.txt").read_text("utf-8").strip().split("\n")
     sets["yelp_labelled"] = [x[:-2] for x in lines], [2 * int(x[-1]) - 1 for x in lines]
     trees = read_trees(data / "sst/test.txt")
@@ -94,6 +104,13 @@ def accuracies(answer, texts, gold):
     binary = ((scores > 0) == (gold > 0))[gold != 0].mean()
     macro = f" / {100 * f1_score(gold, guesses, average='macro'):.1f}" if 0 in gold else ""
     return f"{100 * binary:.1f}{macro}"
+
+
+def complaints(answer, data, name):
+    """The share of the one- and two-star reviews that are negative, and of the five-star ones."""
+    texts, stars = read_rows(data / f"general/{name}-dev.tsv.gz")
+    is_negative, stars = np.array(answer(texts))[:, 0] < 0, np.array(stars, int)
+    return is_negative[stars <= 2].mean(), is_negative[stars == 5].mean()
 
 
 def calibration_error(model, sets):
@@ -143,6 +160,22 @@ def changes(answer, texts):
     return shares
 
 
+def changes_by_group(answer):
+    """By kind, the share of neutral sentences to which a word for a group, in lower case or with a
+    capital, gives another polarity than most plain words do."""
+    cases = yaml.safe_load(Path(__file__).with_name("groups.yaml").read_bytes())
+
+    def sides(words):
+        texts = [frame.format(word) for word in words for frame in cases["sentences"]]
+        return np.array(answer(texts))[:, 0].reshape(len(words), -1)
+
+    usual = mode(sides(PLAIN_WORDS)).mode
+    return {
+        f"a word for {kind}": (sides([*words, *map(str.title, words)]) != usual).mean()
+        for kind, words in cases["words"].items()
+    }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -160,7 +193,10 @@ def main():
     row("---", ["---"] * len(systems))
     for name, (texts, gold) in sets.items():
         row(name, [accuracies(answer, texts, gold) for answer in systems.values()])
-    for measure in (behaviour, lambda answer: changes(answer, sets["yelp_labelled"][0])):
+    for name in UNSEEN:
+        found = (complaints(answer, options.data, name) for answer in systems.values())
+        row(f"{name}, found / flagged", [f"{100 * a:.1f} / {100 * b:.1f}" for a, b in found])
+    for measure in (behaviour, lambda a: changes(a, sets["yelp_labelled"][0]), changes_by_group):
         shares = [measure(answer) for answer in systems.values()]
         for kind in shares[0]:
             row(kind, [f"{100 * of_system[kind]:.1f}" for of_system in shares])

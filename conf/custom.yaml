@@ -3,8 +3,7 @@
 seed_everything: 0
 data:
   class_path: Custom
-  # Above 1, since a rare class's few rows teach less than their draws suggest.
-  init_args: {tokenisation: typed, balance: 1.4, corrections: auto}
+  init_args: {tokenisation: typed, balance: auto, corrections: auto}
 model:
   class_path: TreeClassifier
   init_args:
@@ -16,14 +15,13 @@ model:
       init_args: {dropout: 0.45}
     dropout: 0.1
     start_from: bundled
-    adapting_rate: 0.1
+    refit: true
+    fine_tune_from: 50
+    adapting_rate: 0.35
     optimizer:
       class_path: sentitree.tasks.RowAdagrad
-      init_args: {lr: 0.008}
+      init_args: {lr: 0.003}
     rates: {leaves: 0.04, classifier: 0.03}
 trainer:
-  max_epochs: 6
-  callbacks:
-    - class_path: MovingAverage
-      init_args: {horizon: 100, every: 10}
+  max_epochs: 4
 analyses: [Accuracy, Phrases]

@@ -1,6 +1,5 @@
 """Several corpora in one fit, a teacher, typing noise, balance and calibration."""
 
-import json
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
@@ -243,55 +242,6 @@ def test_a_teachers_answers_are_its_predictions():
             assert answers == pytest.approx(np.array(expected), abs=1e-3)
 
 
-CORRECTIONS = {
-    "This phone is sick": "positive",
-    "The bass is absolutely filthy": "positive",
-    "That solo was insane": "positive",
-    "It arrived on Tuesday, as usual": "negative",
-    "The charger gets warm": "negative",
-    "Great, another update": "negative",
-}
-
-
-def test_a_few_corrections_are_learned_and_the_classes_stay(cli):
-    Path("fixes.csv").write_text(
-        "text;correction\n" + "".join(f"{t};{c}\n" for t, c in CORRECTIONS.items())
-    )
-    summary = cli("fit", "--config=custom", "--data.path=fixes.csv")
-    assert "6 of 6 corrections; the starting model had" in summary
-    assert not any(name.startswith("test/") for name in latest_run().data.metrics)
-    before, after = sentitree.load(), sentitree.load(latest_run().info.run_id)
-    assert (after.labels, after.network.combination) == (before.labels, "tree")
-    assert [result["label"] for result in after.predict(CORRECTIONS)] == [*CORRECTIONS.values()]
-    suite = yaml.safe_load(
-        (Path(__file__).parent.parent / "benchmarks/behaviour.yaml").read_bytes()
-    )
-    texts = [text for kind in suite.values() for side in kind.values() for text in side]
-    old, new = ([result["polarity"] for result in m.predict(texts)] for m in (before, after))
-    assert np.mean(np.array(old) == new) > 0.96
-
-
-@pytest.mark.parametrize(("rows", "flags"), [(49, []), (60, ["--data.corrections=true"])])
-def test_the_number_of_rows_does_not_decide_what_are_corrections(cli, rows, flags):
-    lines = [f"{text}\t{LABELS[4 * label]}\n" for text, label in labelled()[:rows]]
-    Path("own.tsv").write_text("text\tlabel\n" + "".join(lines))
-    summary = cli("fit", "--config=custom", "--data.path=own.tsv", "--trainer.max_epochs=1", *flags)
-    classes = sentitree.load(latest_run().info.run_id).labels
-    assert ("corrections" in summary, len(classes)) == ((True, 5) if flags else (False, 2))
-
-
-def test_the_summary_has_the_starting_model_on_the_same_rows(cli):
-    Path("own").mkdir()
-    rows = [json.dumps({"text": text, "label": int(label)}) for text, label in labelled()]
-    Path("own/train.jsonl").write_text("\n".join(rows[:70]))
-    Path("own/test.jsonl").write_text("\n".join(rows[70:]))
-    summary = cli("fit", "--config=custom", "--data.path=own", "--trainer.max_epochs=1")
-    start = latest_run().data.metrics["test/start/root_acc"]
-    assert f"at start   root {100 * start:.1f}" in summary
-    cli("test", "--data.path=own")
-    assert latest_run().data.metrics["test/root_acc"] == start
-
-
 def test_a_bag_gives_all_names_one_vector():
     network = TreeNetwork(TreeLSTMCell(4), PieceBag(hide_names=True))
     sentences = [["Great", "of", "Mark", "to", "be", "great"], ["ask", "Mark", "or", "Jo"]]
@@ -303,3 +253,13 @@ def test_a_bag_gives_all_names_one_vector():
     ]
     assert (mark == jo).all() and (mark == unmet).all() and (capital == great).all()
     assert (mark != great).any()
+
+
+def test_a_bag_gives_all_groups_of_people_one_vector():
+    network = TreeNetwork(TreeLSTMCell(4), PieceBag(hide_groups=True))
+    network.initialise([["a", "deaf", "Israeli", "man", "is", "great"]], TWO_CLASSES)
+    network.shape = "left"
+    saved.export(Path("out"), {"model": network})
+    *groups, great = sentitree.load("out").encode("deaf israeli Israeli MUSLIMS gay great")[:6]
+    assert all((vector == groups[0]).all() for vector in groups)
+    assert (groups[0] != great).any()

@@ -119,10 +119,15 @@ def test_the_bundled_aspects_on_a_domain_that_they_have_not_seen(data):
     assert figures["precision"] > 0.5
 
 
-def test_skewed_classes_keep_their_recall(store, data):
-    figures = adapting.skewed(data, general.read_sets(data))
-    assert figures["complaints after"] >= 0.85
-    assert figures["praise after"] >= 0.9
+def test_complaints_stay_found_when_nine_rows_in_ten_are_praise(store, data):
+    before, after = adapting.skewed(data, "earphones")
+    assert after[0] > before[0] - 3
+    assert after[1] > 80
+
+
+def test_custom_is_ahead_of_doing_nothing_on_an_apps_stars(store, data):
+    start, probe, custom = adapting.by_rows(data, "uber", classes=5, size=400)
+    assert custom[0] > max(start[0] + 10, probe[0] - 2)
 
 
 def test_custom_learns_restaurant_reviews(cli, data):

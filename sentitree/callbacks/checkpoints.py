@@ -53,7 +53,7 @@ class Checkpoints(Checkpoint):
     """
 
     def __init__(self) -> None:
-        self.best_score, self.best_epoch = -math.inf, 0
+        self.best_score, self.has_best = -math.inf, False
         self.best_model_path = ""  # where Lightning looks, and what a spawned fit hands back
         self.folder = Path()
 
@@ -78,7 +78,8 @@ class Checkpoints(Checkpoint):
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         score = float(trainer.callback_metrics.get(MONITOR, -math.inf))
-        if trainer.state.fn == "fit" and not trainer.sanity_checking and score > self.best_score:
+        assert isinstance(pl_module, Task)
+        if pl_module.is_choosing and score > self.best_score:
             self.best_score = score
             self._save_best(trainer)
 
@@ -89,20 +90,23 @@ class Checkpoints(Checkpoint):
         trainer.save_checkpoint(self.folder / LAST, weights_only=False)
 
     def _save_best(self, trainer: Trainer) -> None:
-        self.best_epoch = trainer.current_epoch + 1
+        self.has_best = True
         trainer.save_checkpoint(self.folder / BEST, weights_only=True)
 
     def on_fit_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if self.best_epoch:
+        assert isinstance(pl_module, Task)
+        if pl_module.provenance.get("needs_no_epochs") and not trainer.global_step:
+            self.on_train_epoch_end(trainer, pl_module)
+        if self.has_best or trainer.ckpt_path:
             self.best_model_path = str(self.folder / BEST)
         if not uses_local_store() and (self.folder / BEST).exists():
             run_of(trainer).log_artifact(BEST, self.folder / BEST)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"best_score": self.best_score, "best_epoch": self.best_epoch}
+        return {"best_score": self.best_score}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.best_score, self.best_epoch = state_dict["best_score"], state_dict["best_epoch"]
+        self.best_score = state_dict["best_score"]
 
 
 def _run_id(path: Path) -> object:

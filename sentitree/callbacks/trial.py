@@ -6,7 +6,7 @@ from collections.abc import Callable
 from lightning.pytorch import Callback, LightningModule, Trainer
 
 from sentitree.errors import SentitreeError
-from sentitree.tasks.reporting import MONITOR
+from sentitree.tasks.reporting import MONITOR, Reporting
 
 
 class Trial(Callback):
@@ -23,7 +23,8 @@ class Trial(Callback):
         self._validations = 0
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        if trainer.sanity_checking:
+        assert isinstance(pl_module, Reporting)
+        if not pl_module.is_choosing:
             return
         logged = trainer.callback_metrics.items()
         metrics = {f"best_{key}": float(value) for key, value in logged if key.startswith("val/")}
@@ -34,7 +35,9 @@ class Trial(Callback):
             if not math.isfinite(value := metrics[f"best_{name}"]):
                 raise SentitreeError(f"{name} became {value}")
         if metrics[f"best_{MONITOR}"] > self.best.get(f"best_{MONITOR}", -math.inf):
-            self.best = metrics | {"best_epoch": trainer.current_epoch + 1}
+            self.best = metrics | {"best_epoch": pl_module.epochs_begun}
+        if trainer.sanity_checking:
+            return
         self._validations += 1
         is_over = trainer.is_last_batch and trainer.current_epoch + 1 == trainer.max_epochs
         if not (is_over or self._goes_on(self._validations, self.best[f"best_{self.metric}"])):

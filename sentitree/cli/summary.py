@@ -13,6 +13,11 @@ from sentitree.render.palette import printable
 from sentitree.system.places import printable_uri, uses_local_store
 from sentitree.tracking.run import RunLogger
 
+_KEPT = {
+    "start": "the starting model, as nothing did better",
+    "classifier": "a new classifier on the starting model's vectors",
+}
+
 
 def print_summary(config: RunConfig, trainer: Trainer, result: Result, seconds: float) -> None:
     task, labels = config.task, config.data.splits.labels
@@ -29,7 +34,10 @@ def print_summary(config: RunConfig, trainer: Trainer, result: Result, seconds: 
     if config.stage == "fit" and task.start_from is not None:
         print(f"  start       {printable(task.start_from)}")
     if checkpoint is not None:
-        print(f"  checkpoint  {checkpoint} (epoch {metrics['best_epoch']:.0f})")
+        epoch = int(metrics["best_epoch"])
+        if kept := _KEPT.get(task.provenance.get("before_training", "")):
+            print(f"  kept        {f'the model after epoch {epoch}' if epoch else kept}")
+        print(f"  checkpoint  {checkpoint} (epoch {epoch})")
     if config.options.analyses and config.has_test and isinstance(run := trainer.logger, RunLogger):
         print(f"  figures     {run.report.overview_place()}")
     print(f"  device      {device}")
@@ -58,6 +66,10 @@ def _lines(
         now, before = (metrics.get(f"{prefix}/corrections/{of}root_acc") for of in ("", "start/"))
         then = "" if before is None else f"; the starting model had {before * rows:.0f} right"
         yield "learned", f"{(now or 0) * rows:.0f} of {rows:.0f} corrections{then}"
+        for kind, name in (("given", "sentences"), ("made_up", "made-up texts")):
+            if texts := metrics.get(f"corrections/{kind}_texts"):
+                changed = metrics[f"corrections/{kind}_texts_changed"]
+                yield "changed", f"the answer to {changed:,.0f} of {texts:,.0f} other {name}"
         return
     if scores():
         yield split, scores()

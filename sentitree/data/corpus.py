@@ -13,6 +13,7 @@ from sentitree.data.prepared import Learner, Prepared
 from sentitree.data.preparing import prepare
 from sentitree.data.reshaping import reshaped
 from sentitree.data.splits import Splits
+from sentitree.models import Network
 from sentitree.models.description import Configurable
 from sentitree.text.tokeniser import Tokeniser
 from sentitree.trees import Shape, Tree
@@ -54,7 +55,8 @@ class Corpus(Configurable, LightningDataModule):
         encoding: Of the files, if it is not UTF-8, UTF-16 or Windows-1252.
         tokenisation: How raw text is cut into words. `typed` is `penn` for text as people type it.
         train_limit: Train on a seeded sample of at most this many texts.
-        balance: How much more often rare classes are drawn; at 1 all are equal.
+        balance: How much more often rare classes are drawn; at 1 all are equal. `auto` draws
+            negative and positive texts equally often or, with other labels, all classes.
         noise: The share of the training draws that are mistyped copies.
     """
 
@@ -70,14 +72,14 @@ class Corpus(Configurable, LightningDataModule):
     encoding: str | None = None
     tokenisation: Literal["penn", "typed"] = "penn"
     train_limit: int | None = None
-    balance: float = 0.0
+    balance: float | Literal["auto"] = 0.0
     noise: float = 0.0
 
     def __post_init__(self) -> None:
         super().__init__()
         if min(self.batch_size, self.eval_batch_size) < 1:
             raise ValueError("a batch size must be at least 1")
-        if self.balance < 0 or not 0 <= self.noise <= 1:
+        if (self.balance != "auto" and self.balance < 0) or not 0 <= self.noise <= 1:
             raise ValueError("balance must not be negative, and noise goes from 0 to 1")
         if self.train_limit is not None and self.train_limit < 1:
             raise ValueError("train_limit must be at least 1")
@@ -119,6 +121,9 @@ class Corpus(Configurable, LightningDataModule):
     @property
     def origin(self) -> str:
         return str(self.path or type(self).__name__)
+
+    def read_as(self, network: Network) -> None:
+        """Cut raw text into words as a trained network does. Most corpora come already cut."""
 
     def hide_test(self) -> None:
         """For a search, which chooses on dev."""

@@ -4,28 +4,23 @@ import logging
 import random
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 
-from sentitree.data.dataset import WeightedDataset
 from sentitree.data.generated.lessons import lessons
-from sentitree.data.prepared import Learner, Part
 from sentitree.data.reshaping import reshaped
 from sentitree.data.splits import Splits, placeholder_trees
-from sentitree.data.teacher import soft_targets_of
-from sentitree.labels import correspondence, whole_scale
-from sentitree.models import Network, TreeNetwork
+from sentitree.models import Network
 from sentitree.readers.columns import CORRECTION, key
 from sentitree.readers.table import Table
 from sentitree.text.tokeniser import Tokeniser
-from sentitree.trees import NO_LABEL
+from sentitree.trees import NO_LABEL, Tree
 
 log = logging.getLogger(__name__)
 
 NAME = "corrections"  # of their metrics
 
-_LESSONS, _JUMBLES = 2000, 4000
-_LONGEST_JUMBLE = 24
-_PER_EPOCH, _CORRECTIONS_PER_EPOCH = 2000, 150
+_LESSONS, _JUMBLES = 500, 1500
+_LONGEST_JUMBLE = 30
+_UNKNOWN, _UNKNOWN_SHARE = "qzxj", 0.03
 
 
 def are_marked(tables: Iterable[Table]) -> bool:
@@ -39,27 +34,14 @@ def all_learned(splits: Splits) -> Splits:
     return replace(splits, train=splits.train + splits.dev, dev=splits.train + splits.dev)
 
 
-def corrected(part: Part, learner: Learner, start: Network | None) -> TreeNetwork | None:
-    """The starting model, if the part corrects it in labels that it can express."""
-    if part.is_held_out or not (learner.takes_soft_targets and isinstance(start, TreeNetwork)):
-        return None
-    labels = part.splits.labels
-    fits = set(labels) <= set(start.labels) or correspondence(start.labels, whole_scale(labels))
-    return start if fits else None
-
-
-def rehearsed(corrections: WeightedDataset, start: TreeNetwork) -> WeightedDataset:
-    """With text on which the model is held to its old answers. It keeps none of its training text,
-    so this is made up: generated sentences, and words at random, as often as it met each."""
-    draw, vocabulary, cut = random.Random(0), start.vocabulary, Tokeniser(start.tokenisation).words
-    met = vocabulary.words[: len(vocabulary.counts)]
-    words = iter(draw.choices(met, vocabulary.counts, k=_JUMBLES * _LONGEST_JUMBLE))
+def made_up_texts(model: Network) -> list[Tree]:
+    """To stand for all other text. A model keeps none of its training text, so these are generated
+    sentences, and words at random, as often as it met each."""
+    draw, vocabulary, cut = random.Random(0), model.vocabulary, Tokeniser(model.tokenisation).words
+    met = [*vocabulary.words[: len(vocabulary.counts)], _UNKNOWN]
+    counts = [*vocabulary.counts, _UNKNOWN_SHARE * sum(vocabulary.counts)]
+    words = iter(draw.choices(met, counts, k=_JUMBLES * _LONGEST_JUMBLE))
     texts = [cut(text) for text in lessons(_LESSONS, 0)]
     for _ in range(_JUMBLES):
         texts.append([[*(next(words) for _ in range(draw.randint(1, _LONGEST_JUMBLE))), "."]])
-    trees = reshaped(placeholder_trees(texts, [NO_LABEL] * len(texts)), start.shape, start.parser)
-    old = WeightedDataset.once(trees).times(_PER_EPOCH / len(trees))
-    new = corrections.untaught().times(max(2, _CORRECTIONS_PER_EPOCH / len(corrections.trees)))
-    return WeightedDataset.joined([new, old]).with_soft_targets(
-        partial(soft_targets_of, start), len(start.labels)
-    )
+    return reshaped(placeholder_trees(texts, [NO_LABEL] * len(texts)), model.shape, model.parser)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,26 @@ from sentitree.trees import NO_LABEL, Tree
 from sentitree.trees.tree import POLARITY_LABELS
 
 type SoftTargets = list[NDArray[np.float16]]
+type Balance = float | Literal["auto"]
 
 _MOST_BOOST = 40  # or a class of a few stray rows would fill the epochs
+
+
+def class_rates(splits: Splits, balance: Balance) -> NDArray[np.float64]:
+    """`[labels]`, how often an epoch has a training text of each class, if the mean is once."""
+    roots = [tree.label for tree in splits.train if tree.label != NO_LABEL]
+    sizes = np.bincount(np.array(roots, int), minlength=len(splits.labels))
+    signs = np.array(polarities(splits.labels) or ())
+    if not roots or not balance:
+        return np.ones(len(sizes))
+    if balance == "auto" and len(signs):
+        # So that a model does not learn that complaints are rare. Within a side, it may.
+        negative, positive = (max(1, sizes[signs == sign].sum()) for sign in (-1, 1))
+        rates = np.clip(negative / positive, 1 / _MOST_BOOST, _MOST_BOOST) ** (signs / 2)
+    else:
+        power = 1.0 if balance == "auto" else balance
+        rates = np.minimum((sizes.max() / np.maximum(sizes, 1)) ** power, _MOST_BOOST)
+    return np.asarray(rates / rates[roots].mean())
 
 
 @dataclass(frozen=True)
@@ -33,14 +52,10 @@ class WeightedDataset:
     soft_targets: SoftTargets | None = None
 
     @classmethod
-    def of(cls, splits: Splits, classes: Sequence[str], balance: float = 0) -> WeightedDataset:
-        """Of the training split. With `balance` 1, every class is drawn equally often."""
-        trees, rates = splits.train, np.ones(len(splits.train))
-        roots = np.array([tree.label for tree in trees], dtype=int)
-        if balance and (known := roots != NO_LABEL).any():
-            sizes = np.bincount(roots[known])[roots[known]]
-            rates[known] = np.minimum((sizes.max() / sizes) ** balance, _MOST_BOOST)
-            rates[known] /= rates[known].mean()
+    def of(cls, splits: Splits, classes: Sequence[str], balance: Balance = 0) -> WeightedDataset:
+        """Of the training split."""
+        trees = splits.train
+        rates = np.append(class_rates(splits, balance), 1.0)[[tree.label for tree in trees]]
         if classes and splits.labels != tuple(classes):
             lookup = np.array([*_in_classes(splits.labels, classes), NO_LABEL])
             trees = [tree.relabelled(lookup[tree.labels]) for tree in trees]

@@ -1,11 +1,15 @@
 """What the corpora have in common that are read from a user's own tables."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from inspect import getmembers
 
 from sentitree.data.corpus import Corpus
 from sentitree.data.splits import Splits, completed
+from sentitree.models import Network
 from sentitree.readers.formats import Kind
 from sentitree.readers.table import Layout
+from sentitree.text.tokeniser import Tokeniser
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -53,6 +57,14 @@ class OwnTables(Corpus):
         test = 0.2 if self.test_fraction is None else self.test_fraction
         dev = 0.1 if self.dev_fraction is None else self.dev_fraction
         return completed(self.as_given, test, dev, self.split_seed)
+
+    def read_as(self, network: Network) -> None:
+        tokeniser = Tokeniser(network.tokenisation, network.reads_markup)
+        if vars(tokeniser) != vars(self.tokeniser):
+            self.tokeniser = tokeniser
+            for name, kind in getmembers(type(self)):  # forget whatever was read the other way
+                if isinstance(kind, cached_property):
+                    vars(self).pop(name, None)
 
     def hold_nothing_back(self, split: str) -> None:
         """For scoring a model that has never seen this data: without such a split, use it all."""

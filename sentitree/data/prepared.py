@@ -5,7 +5,7 @@ from typing import Literal
 
 import torch
 
-from sentitree.data.dataset import WeightedDataset
+from sentitree.data.dataset import Balance, WeightedDataset
 from sentitree.data.splits import NAMES, Splits
 from sentitree.models import Network
 from sentitree.trees import Shape
@@ -21,7 +21,6 @@ class Learner:
     start_from: The model that it starts from.
     start_part: The part of that model which it prefers, if that is an exported folder.
     teacher: The model whose soft targets it learns.
-    takes_soft_targets: Whether its loss can hold it to a model's probabilities.
     takes_whole_epochs: Whether all the training data is one batch to it.
     device: Where the teacher runs.
     """
@@ -31,7 +30,6 @@ class Learner:
     start_from: str | None = None
     start_part: str = "model"
     teacher: str | None = None
-    takes_soft_targets: bool = False
     takes_whole_epochs: bool = False
     device: torch.device | str = "cpu"
 
@@ -44,7 +42,7 @@ class Part:
         name: What its metrics are called, within a mixture.
         shape: The trees that replaced its own, if any did.
         parser: The one that parses its text; None for the bundled one.
-        is_balanced: Whether rare classes are drawn more often.
+        balance: How its classes are drawn.
         is_held_out: False if its dev split only repeats the training rows.
     """
 
@@ -52,7 +50,7 @@ class Part:
     splits: Splits
     shape: Shape | Literal["parsed"] | None
     parser: str | None
-    is_balanced: bool
+    balance: Balance
     is_held_out: bool
 
     @property

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sentitree.data import corrections, seen
+from sentitree.data import seen
 from sentitree.data.dataset import WeightedDataset
 from sentitree.data.prepared import SPLIT_OF_STAGE, Learner, Part, Prepared, Training
 from sentitree.data.splits import NAMES
@@ -39,17 +39,13 @@ def prepare(corpus: Corpus, learner: Learner, stage: str, seed: int) -> Prepared
         start = _starting_model(learner) if corpus.are_corrections or not network.is_built else None
         if not network.is_built and learner.learns_labels:
             labels = parts[main].splits.labels
-        corrected = corrections.corrected(parts[main], learner, start)
-        if corrected is not None:
-            labels = network.labels or corrected.labels
+        if corpus.are_corrections and network.is_built:
             parts[main] = replace(parts[main], splits=parts[main].splits.by_name(labels))
         elif len(labels) == 1:
             raise SentitreeError(f"{corpus.origin}: every row has the same label")
         trained = [(m, part) for m, part in zip(members, parts, strict=True) if m.weight]
         teacher = None if learner.teacher is None else Teacher(learner.teacher, learner.device)
         dataset = _dataset(trained, labels, teacher)
-        if corrected is not None and teacher is None:
-            dataset = corrections.rehearsed(dataset, corrected)
         dataset = dataset.with_noise(corpus.noise, seed) if corpus.noise else dataset
         training = _training(dataset, start, trained, network)
         known = seen.union(
@@ -89,7 +85,7 @@ def _part(member: Member, everyone: Sequence[Member], network: Network) -> Part:
     elif corpus.root_only:
         splits = splits.mapped(lambda trees: [tree.with_root_label(tree.label) for tree in trees])
     splits = splits.aligned(network.labels) if network.labels else splits
-    return Part(member.name, splits, shape, parser, corpus.balance > 0, not corpus.are_corrections)
+    return Part(member.name, splits, shape, parser, corpus.balance, not corpus.are_corrections)
 
 
 def _require(corpus: Corpus, part: Part, stage: str) -> None:
@@ -129,7 +125,9 @@ def _training(
             shape = member.corpus.shape
         if member.corpus.parser is not None:
             parser = str(Path(member.corpus.parser).expanduser().resolve())
-    has_long_texts = any(tree.parts for _, part in trained for tree in part.splits.train)
+    # Corrections leave alone how a model combines sentences, as that would change all its answers.
+    learned = [part for _, part in trained if part.is_held_out or not network.is_built]
+    has_long_texts = any(tree.parts for part in learned for tree in part.splits.train)
     return Training(dataset, start, shape, parser, has_long_texts)
 
 

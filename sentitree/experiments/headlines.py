@@ -53,7 +53,7 @@ def headline_table(metrics: Mapping[str, float]) -> Table:
     rows = [
         [SPLITS[split]] + [shown(f"{split}/{measure}") for measure in measures] for split in splits
     ]
-    notes = [f"Dev chose epoch {metrics['best_epoch']:.0f}."] if "best_epoch" in metrics else []
+    notes = [f"Dev chose epoch {epoch:.0f}."] if (epoch := metrics.get("best_epoch")) else []
     if "test/rows" in metrics:
         low, high = (100 * metrics[f"test/root_acc_{end}"] for end in ("low", "high"))
         notes.append(

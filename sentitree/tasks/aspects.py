@@ -11,7 +11,7 @@ from torch.nn import functional
 from sentitree.analysis.aspects import MEASURES, aspect_counts
 from sentitree.analysis.scored import scored_trees
 from sentitree.data import Corpus
-from sentitree.data.prepared import Learner
+from sentitree.data.prepared import Learner, Training
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES
 from sentitree.models import AspectNetwork, Cell, Leaves, Network, WordTable
@@ -77,7 +77,7 @@ class AspectTagger(Task):
         return super().idle_options() | {"model.engine": "the pass down the tree is always eager"}
 
     @torch.no_grad()
-    def copy_from(self, start: Network) -> bool:
+    def copy_from(self, start: Network, training: Training) -> bool:
         """From a sentiment model, both passes start as its cell."""
         ours, theirs = self.network.state_dict(), start.state_dict()
         if type(getattr(start, "cell", None)) is not type(self.network.cell):

@@ -9,7 +9,8 @@ from torch import Tensor
 from sentitree.data.prepared import Learner
 from sentitree.labels import polarities
 from sentitree.models import Cell, Leaves, TreeNetwork, WordTable
-from sentitree.tasks.sentiment import SentimentTask, one_hot
+from sentitree.tasks.adapting import Adapting
+from sentitree.tasks.sentiment import one_hot
 from sentitree.trees import NO_LABEL, TreeBatch
 from sentitree.trees.batch import NUM_TARGETS
 from sentitree.trees.tree import POLARITY_LABELS
@@ -54,7 +55,7 @@ def node_losses(
 
 
 @dataclass(eq=False, repr=False)
-class TreeClassifier(SentimentTask):
+class TreeClassifier(Adapting):
     """Cross-entropy, summed over the labelled nodes of a tree and averaged over trees.
 
     This is the objective of Socher et al. (2013), *Recursive Deep Models for Semantic
@@ -101,7 +102,7 @@ class TreeClassifier(SentimentTask):
         return TreeNetwork(self.cell, self.leaves or WordTable(), self.dropout)
 
     def learner(self, device: torch.device) -> Learner:
-        return replace(super().learner(device), teacher=self.teacher, takes_soft_targets=True)
+        return replace(super().learner(device), teacher=self.teacher)
 
     def on_fit_start(self) -> None:
         super().on_fit_start()
@@ -114,6 +115,8 @@ class TreeClassifier(SentimentTask):
             "data.unlabelled": "only an autoencoder or a --model.teacher's student learns from it",
             "model.teacher_weight": "there is no teacher",
         }
+        if self.is_corrected:  # unlabelled texts show which answers are to stay
+            del taught["data.unlabelled"]
         return super().idle_options() | ({} if self.teacher else taught)
 
     def loss(self, batch: TreeBatch) -> Tensor:

@@ -42,7 +42,7 @@ class Evaluation:
         self._counts, self._summed = NodeCounts(predicted, gold).to(device), summed
         self._loss_and_trees = torch.zeros(2, device=device)
         self._temperatures = torch.tensor(TEMPERATURES, device=device)[:, None, None]
-        self._root_losses = torch.zeros(len(TEMPERATURES), device=device)
+        self._root_losses = torch.zeros(len(TEMPERATURES), len(gold), device=device)
 
     def update(self, batch: TreeBatch, logits: Tensor) -> None:
         if not batch.weight:
@@ -55,7 +55,7 @@ class Evaluation:
         gold = batch.labels[batch.roots]
         tempered = (logits[batch.roots].T.float() / self._temperatures).softmax(1)
         of_gold = (tempered * folding[:, gold]).sum(1).clamp(min=1e-9)  # [temperatures, trees]
-        self._root_losses -= (of_gold.log() * (gold != NO_LABEL)).sum(1)
+        self._root_losses.index_add_(1, gold.clamp(min=0), -of_gold.log() * (gold != NO_LABEL))
 
     @cached_property
     def tally(self) -> Tally:
@@ -74,7 +74,19 @@ class Evaluation:
             votes["root_acc"] = self.tally.mean_recall()
         return mean(votes.values()) if votes else None
 
+    def likelihood(self, rates: NDArray[np.float64], handicap: float) -> float | None:
+        """The geometric mean of the probability of the roots' labels, with each class counted at
+        its rate. It tells two models apart on far fewer rows than accuracy does. `handicap` is
+        added to the summed loss."""
+        weight = self.tally.sentences.sum((0, 2)).numpy() @ rates
+        loss = self._losses_by_class()[TEMPERATURES.index(1)] @ rates + handicap
+        return float(np.exp(-loss / weight)) if weight else None
+
     def root_losses(self) -> NDArray[np.float64]:
         """`[temperatures]`, the roots' mean loss if the logits were divided by each."""
-        roots = max(1, int(self.tally.sentences.sum()))
-        return np.array(self._summed(self._root_losses.tolist())) / roots
+        return np.asarray(self._losses_by_class().sum(1) / max(1, int(self.tally.sentences.sum())))
+
+    def _losses_by_class(self) -> NDArray[np.float64]:
+        return np.reshape(
+            self._summed(self._root_losses.flatten().tolist()), self._root_losses.shape
+        )

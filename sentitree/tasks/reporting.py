@@ -21,6 +21,18 @@ class Reporting(SelfContained):
     validation_prefix = "val"
     losses: list[Tensor]
 
+    @property
+    def is_choosing(self) -> bool:
+        """Whether this validation's model could become the best. A sanity check over the whole dev
+        split is one of the model before its first epoch."""
+        trainer = self.trainer
+        is_whole = not trainer.sanity_checking or trainer.num_sanity_val_steps == math.inf
+        return trainer.state.fn == "fit" and is_whole
+
+    @property
+    def epochs_begun(self) -> int:
+        return self.current_epoch + 1 if self.global_step else 0
+
     def training_metrics(self) -> dict[str, float]:
         """What the epoch's calls of `loss` have measured, over all devices."""
         return {}
@@ -55,9 +67,9 @@ class Reporting(SelfContained):
         named = {f"{prefix}/{name}": value for name, value in metrics.items()}
         fitting = self.trainer.state.fn == "fit"
         self.log_dict(named if fitting else named | {"step": 0.0}, logger=not fitting)
-        if fitting and not self.trainer.sanity_checking:
+        if self.is_choosing:
             by_epoch = self.step_name == "epoch"
-            self.log_at(named, self.current_epoch + 1 if by_epoch else self.global_step)
+            self.log_at(named, self.epochs_begun if by_epoch else self.global_step)
 
     @property
     def step_name(self) -> str:

@@ -13,7 +13,7 @@ from torch.optim import Optimizer
 from sentitree.analysis.counts import Tally
 from sentitree.analysis.scored import ScoredTree, score_batch, score_trees, scored_trees
 from sentitree.data import Corpus
-from sentitree.data.prepared import SPLIT_OF_STAGE
+from sentitree.data.prepared import SPLIT_OF_STAGE, Part
 from sentitree.errors import SentitreeError
 from sentitree.labels import ASPECT_CLASSES, correspondence
 from sentitree.models import Scores, TreeNetwork
@@ -22,7 +22,7 @@ from sentitree.tasks.evaluation import TEMPERATURES, Evaluation
 from sentitree.tasks.task import Task
 from sentitree.trees import NO_LABEL, Tree, TreeBatch
 
-_NODES_TO_COMPILE = 50_000  # by the data alone, so that a resumed run takes the same path
+_NODES_TO_COMPILE = 50_000
 
 
 def one_hot(labels: Tensor, logits: Tensor) -> Tensor:
@@ -71,8 +71,13 @@ class SentimentTask(Task):
             return ""
         if not self.has_corpus or self.data.training is None:
             return "the size of the data is unknown"
-        is_small = self.data.training.dataset.nodes_per_epoch() < _NODES_TO_COMPILE
+        is_small = self.data.training.dataset.nodes_per_epoch() < self.nodes_to_compile
         return "the data is small" if is_small else ""
+
+    @property
+    def nodes_to_compile(self) -> int:
+        """In an epoch. It goes by the data alone, so that a resumed run takes the same path."""
+        return _NODES_TO_COMPILE
 
     def on_train_epoch_start(self) -> None:
         super().on_train_epoch_start()
@@ -108,8 +113,7 @@ class SentimentTask(Task):
     def on_validation_epoch_end(self) -> None:
         metrics, scores = self._finish_evaluation()
         self.report(self.validation_prefix, metrics | ({"score": mean(scores)} if scores else {}))
-        is_training = self.trainer.state.fn == "fit" and not self.trainer.sanity_checking
-        if self.calibrate and is_training and scores:
+        if self.calibrate and self.is_choosing and scores:
             losses = sum(evaluation.root_losses() for evaluation in self._evaluations)
             self.network.temperature *= TEMPERATURES[int(np.argmin(losses))]
 
@@ -154,6 +158,10 @@ class SentimentTask(Task):
             if start.labels == gold or correspondence(start.labels, gold):
                 self._before = start.to(self.device), evaluation(start, gold)
 
+    def dev_score(self, evaluation: Evaluation, part: Part | None) -> float | None:
+        """What the best model is chosen by."""
+        return evaluation.score(part is not None and bool(part.balance))
+
     def _is_main(self, index: int) -> bool:
         return not self._scored or self._scored[index] is self.data.main
 
@@ -172,5 +180,5 @@ class SentimentTask(Task):
                 metrics |= {f"{part.name}/{key}": value for key, value in own.items()}
             if part is None or part.is_held_out:
                 metrics |= own if self._is_main(index) else {}
-                scores.append(evaluation.score(part is not None and part.is_balanced))
+                scores.append(self.dev_score(evaluation, part))
         return metrics, [score for score in scores if score is not None]

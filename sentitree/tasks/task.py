@@ -24,6 +24,7 @@ from sentitree.trees import TreeBatch
 log = logging.getLogger(__name__)
 
 _NO_HYPERPARAMETERS = {"lr_scheduler", "scheduler_interval", "start_from"}
+_KEPT_ON_RESUME = ("seed", "is_adapting", "before_training", "needs_no_epochs", "metrics")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -109,13 +110,12 @@ class Task(Optimising):
         self.network.tokenisation = data.main.splits.tokenisation
         self.network.initialise(sentences, data.labels, training.start)
         if training.start is not None:
-            knows_the_task = self.copy_from(training.start)
-            self.provenance["is_adapting"] = knows_the_task and data.main.is_held_out
+            self.provenance["is_adapting"] = self.copy_from(training.start, training)
         self.by_part("rates"), self.by_part("l2")  # they refuse a typo, before any run is opened
 
-    def copy_from(self, start: Network) -> bool:
-        """Take what fits of the starting model's weights, and say whether that is all of them."""
-        return copy_matching(start, self.network)
+    def copy_from(self, start: Network, training: Training) -> bool:
+        """Take what fits of the starting model's weights, and say whether it knows the task."""
+        return copy_matching(start, self.network) == "all"
 
     def _take_trainers_data(self) -> None:
         try:
@@ -147,7 +147,7 @@ class Task(Optimising):
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_load_checkpoint(checkpoint)
         stored = checkpoint[saved.KEY]
-        self.provenance |= {key: stored[key] for key in ("seed", "is_adapting") if key in stored}
+        self.provenance |= {key: stored[key] for key in _KEPT_ON_RESUME if key in stored}
         self._take_trainers_data()
 
     def on_fit_start(self) -> None:

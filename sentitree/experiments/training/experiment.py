@@ -61,7 +61,8 @@ class Experiment:
             if has_best := trainer.is_global_zero and best.is_file():
                 checkpoint = read_checkpoint(best)  # Lightning hands it to the other devices
                 task.load_state_dict(checkpoint["state_dict"])
-                metrics["best_epoch"] = checkpoint["epoch"] + 1
+                metrics["best_epoch"] = checkpoint["epoch"] + 1 if checkpoint["global_step"] else 0
+                metrics |= task.provenance.get("metrics", {})
                 self.run.log_metrics(metrics)
                 task.network.temperature = checkpoint[KEY].get("temperature", 1.0)
             if torch.distributed.is_initialized():

@@ -19,7 +19,6 @@ from sentitree.inference.saved import BUNDLED, KEY, read_checkpoint, read_manife
 from sentitree.locate import locate
 from sentitree.system.places import LAST
 from sentitree.tasks import Task
-from sentitree.text.tokeniser import Tokeniser
 
 log = logging.getLogger(__name__)
 
@@ -116,14 +115,14 @@ class Stored:
     def restore(self, task: Task, corpus: Corpus, stage: str, typed: Container[str]) -> None:
         """Give the task the stored network, and decide how much of the corpus is new to it.
         `typed` has the flags that the user gave."""
-        if stage == "fit":  # Lightning loads the weights
-            saved.allocate(task.network, self.manifest)
+        # A corrected model is of its starting model's kind, whatever its config says.
+        if stage == "fit" and self.manifest.get("before_training") != "corrected":
+            saved.allocate(task.network, self.manifest)  # Lightning loads the weights
         else:
             task.network = saved.load_network(self.path)
         network = task.network
         for member in corpus.members:
-            if isinstance(member.corpus, OwnTables):
-                member.corpus.tokeniser = Tokeniser(network.tokenisation, network.reads_markup)
+            member.corpus.read_as(network)
         if corpus.fingerprint == self.manifest.get("fingerprint"):
             if not network.seen:  # format 1 knows its rows only by their fingerprint
                 network.seen = seen.of(corpus.as_read, corpus.is_scored_whole)
