@@ -151,6 +151,11 @@ class Corpus(Configurable, LightningDataModule):
         """Whether a dev or test text counts even if an earlier split has it too."""
         return False
 
+    @property
+    def is_remembered(self) -> bool:
+        """Whether a model keeps a record of these texts, so as not to be scored on them."""
+        return True
+
     def examples(self) -> Splits:
         """The corpus as a network gets it."""
         return self.source

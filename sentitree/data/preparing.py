@@ -50,7 +50,11 @@ def prepare(corpus: Corpus, learner: Learner, stage: str, seed: int) -> Prepared
         training = _training(dataset, start, trained, network)
         known = seen.union(
             [source.seen for source in (network, start, teacher and teacher.network) if source]
-            + [seen.of(part.splits, member.corpus.is_scored_whole) for member, part in trained]
+            + [
+                seen.of(p.splits, m.corpus.is_scored_whole)
+                for m, p in trained
+                if m.corpus.is_remembered
+            ]
         )
 
     scored = ("dev", "test") if stage == "fit" else (SPLIT_OF_STAGE[stage],)

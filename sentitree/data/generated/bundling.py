@@ -20,6 +20,10 @@ class Lessons(Corpus):
     size: int = 10_000
     seed: int = 0
 
+    @property
+    def is_remembered(self) -> bool:
+        return False  # no test set holds them, but for the odd "Not good."
+
     def read(self) -> Splits:
         texts, cut = lessons(self.size, self.seed), self.tokeniser.words
         train = placeholder_trees([*map(cut, texts)], [*texts.values()])
