@@ -10,6 +10,7 @@ import argparse
 import contextlib
 import io
 import json
+import logging
 import random
 import re
 import tempfile
@@ -155,6 +156,7 @@ def main():
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2], help="draw the rows")
     options, flags = parser.parse_known_args()
     prepare_process()
+    logging.disable(logging.WARNING)
     data, seeds = options.data, options.seeds
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         if "rows" in options.parts:

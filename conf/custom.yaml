@@ -12,16 +12,16 @@ model:
       init_args: {dim: 96}
     leaves:
       class_path: PieceBag
-      init_args: {dropout: 0.45}
+      init_args: {dropout: 0.6}
     dropout: 0.1
     start_from: bundled
     refit: true
     fine_tune_from: 50
-    adapting_rate: 0.35
+    adapting_rate: 0.5
     optimizer:
       class_path: sentitree.tasks.RowAdagrad
       init_args: {lr: 0.003}
-    rates: {leaves: 0.04, classifier: 0.03}
+    rates: {leaves: 0.045, classifier: 0.04}
 trainer:
   max_epochs: 4
 analyses: [Accuracy, Phrases]

@@ -21,8 +21,8 @@ from sentitree.data.splits import placeholder_trees
 from sentitree.labels import THREE_CLASSES
 
 SUITE = yaml.safe_load((Path(__file__).parent.parent / "benchmarks/behaviour.yaml").read_bytes())
-UNRELATED = [text for kind in SUITE.values() for side in kind.values() for text in side]
-TEXTS = UNRELATED[::2]
+OTHERS = [text for kind in SUITE.values() for side in kind.values() for text in side]
+TEXTS = OTHERS[::2]
 
 
 def custom(cli, rows, *flags, column="label"):
@@ -50,12 +50,12 @@ def in_stars(texts):
 def test_the_start_is_kept_if_the_rows_teach_nothing(cli, labels, monkeypatch):
     monkeypatch.setattr("sentitree.tasks.refitting._PENALTIES", {True: (1e-4,)})  # it overfits
     start, draw = sentitree.load(), np.random.default_rng(0)
-    shares = probabilities(start, UNRELATED)
+    shares = probabilities(start, OTHERS)
     shares = shares if labels == LABELS else shares @ np.eye(3)[[0, 0, 1, 2, 2]]
     drawn = [labels[draw.choice(len(labels), p=p / p.sum())] for p in shares[::2]]
     summary, kept = custom(cli, zip(TEXTS, drawn, strict=True), "--data.balance=0")
     assert "kept        the starting model" in summary
-    gap = np.abs(probabilities(kept, UNRELATED) - shares).mean()
+    gap = np.abs(probabilities(kept, OTHERS) - shares).mean()
     assert gap < (1e-5 if labels == LABELS else 0.01)
 
 
@@ -70,7 +70,7 @@ def test_an_epoch_that_does_harm_is_not_kept(cli):
     summary, kept = custom(cli, rows, "--model.adapting_rate=300")
     assert "kept        a new classifier" in summary
     assert len(curve(latest_run(), "val/score")) == 5
-    assert (probabilities(kept, UNRELATED) == probabilities(probe, UNRELATED)).all()
+    assert (probabilities(kept, OTHERS) == probabilities(probe, OTHERS)).all()
 
 
 def test_a_task_that_the_start_does_not_know_is_fine_tuned(cli):
@@ -129,7 +129,11 @@ def test_a_few_corrections_are_learned_and_little_else_changes(cli, flags):
     before = sentitree.load()
     assert (after.labels, after.network.combination) == (before.labels, "tree")
     assert answers(after, CORRECTIONS, "label").tolist() == [*CORRECTIONS.values()]
-    assert (answers(before, UNRELATED) != answers(after, UNRELATED)).mean() < 0.01
+    is_changed = answers(before, OTHERS) != answers(after, OTHERS)
+    taught = set(re.findall(r"\w{4,}", " ".join(CORRECTIONS).lower()))
+    is_unrelated = [taught.isdisjoint(re.findall(r"\w+", text.lower())) for text in OTHERS]
+    assert is_changed[is_unrelated].mean() < 0.005
+    assert is_changed.mean() < 0.02  # the model is unsure of many of these
 
 
 def test_the_summary_counts_the_changes_among_ones_own_texts(cli):
@@ -145,7 +149,7 @@ def test_corrections_that_contradict_each_other_do_no_harm(cli):
     rows = [("The lid is green.", "positive"), ("The lid is green.", "negative")]
     summary, after = custom(cli, [*rows, ("It is sick.", "positive")], column="correction")
     assert re.search("[12] of 3 corrections", summary)
-    assert (answers(sentitree.load(), UNRELATED) != answers(after, UNRELATED)).mean() < 0.01
+    assert (answers(sentitree.load(), OTHERS) != answers(after, OTHERS)).mean() < 0.01
 
 
 def test_a_model_of_another_kind_is_corrected_as_it_is(cli):
