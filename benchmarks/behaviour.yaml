@@ -210,3 +210,304 @@ neutral facts:
     - I am five foot six and took a medium.
     - Tickets go on sale tomorrow.
     - The company employs about 400 people.
+quantities:
+  negative:
+    - The toll is very high for two miles of road.
+    - High call-out charge.
+    - We had a long wait at the vet with the cat on my lap.
+    - Tuition has gone up again and is now the highest in the county.
+    - The removal firm added a big surcharge on the day.
+    - This boiler's gas consumption is huge.
+    - long queues at the ferry terminal every single time
+    - Staff turnover at the nursery is extremely high.
+    - The storage place takes a large deposit and an even larger admin fee.
+    - With this mower the repair bills are enormous.
+    - Water pressure from the new pump is low.
+    - Very low yield from these seed potatoes.
+    - The hedge trimmer has a short battery life.
+    - Low quality stitching on the tent.
+    - The pass rate among this tutor's pupils is tiny.
+    - These guitar strings have a really short lifespan.
+    - For a radiator this size the heat output is very small.
+    - The standard of hygiene at the kennels was low.
+    - You get very little legroom on the ferry.
+    - the accuracy of this violin tuner is pretty low
+  positive:
+    - The toll is low, even at rush hour.
+    - Short wait at the vet, as usual.
+    - Our heating bills have been tiny since the heat pump went in.
+    - Their call-out charge is the lowest in town.
+    - The crossing time is really short on this ferry.
+    - Very small monthly fee for such a storage unit.
+    - Staff turnover at this daycare is very low.
+    - The noise level of the leaf blower is low.
+    - setup time for this tent is super short
+    - Running costs on this sewing machine are minimal.
+    - High yield from every one of the tomato plants.
+    - The strimmer has a long battery life.
+    - High quality fishing reel.
+    - Water pressure is high now, even on the top floor.
+    - We got a big discount on the second term's tuition.
+    - These cello strings have a very long lifespan.
+    - The standard of care at the cattery is extremely high.
+    - There is a huge amount of headroom in this tent.
+    - The boiler came with a long warranty.
+    - Her piano students have a very high pass rate.
+flat failures:
+  negative:
+    - The mower does not start.
+    - Water comes through the tent seams when it rains.
+    - The plumber never turned up.
+    - Our ferry left without us although we were in the lane an hour early.
+    - The rod snapped on the second cast.
+    - The toll was taken from my account twice.
+    - Three of our boxes did not arrive at the new house.
+    - The boiler shuts itself off every ten minutes.
+    - It skips stitches on anything thicker than cotton.
+    - None of the seeds came up.
+    - The vet's office has not returned any of my four calls.
+    - Middle C makes no sound.
+    - The tutor missed three of the five lessons we paid for.
+    - My gate code doesn't open the storage unit.
+    - The handle came off the spade.
+    - radiators still cold after the engineer's visit
+    - The dog lead's clip opens by itself.
+    - The air bed is flat by midnight.
+    - Nobody at the nursery changed his nappy all day.
+    - The hose split along its length in week one.
+    - The banjo will not stay in tune.
+    - They sent a van that held half of what we had booked for.
+    - The tap he fitted on Monday was dripping by Tuesday.
+    - Aquarium filter stopped after nine days.
+    - The barrier did not read my toll tag on either trip.
+    - The bobbin winder spins but winds no thread.
+    - Our sofa came out of storage with mould on it.
+    - The camping stove arrived without its burner.
+    - The flea drops had no effect.
+    - I am still waiting for the ferry refund from March.
+  positive:
+    - The pipe has not leaked since he came.
+    - The mower no longer stalls.
+    - Three nights of rain and not a drop got into the tent.
+    - Nothing was broken or lost in the move.
+    - The banging in the radiators is gone.
+    - This machine has never skipped a stitch.
+    - No more fleas after one dose.
+    - In two years of commuting the ferry has not been late once.
+    - The fret buzz disappeared after their setup.
+    - The reel hasn't jammed all season.
+wishes and requests:
+  negative:
+    - I wish this mower could get through a lawn without stopping.
+    - Please train your movers to read the word FRAGILE.
+    - It would be nice if the ferry left on time just once.
+    - If only the tent kept the rain out.
+    - Could someone at the surgery please answer the phone?
+    - I wish I had gone with another plumber.
+    - Please, please fix the toll payment site.
+    - I would appreciate it if the tutor actually showed up.
+    - Kindly refund the call-out fee, as nobody called out.
+    - Wish I'd never bought this sewing machine.
+    - It would help if the storage gate opened during opening hours.
+    - I just want a boiler that works.
+    - Would it be too much to ask for clean toilets on the ferry?
+    - Please stop sending my daughter home in other children's shoes.
+    - I'd love it if this ukulele stayed in tune for a whole song.
+    - Maybe next time the vet could look at the dog before charging us.
+    - I wish the shears were as sharp as the advert says.
+    - Can I have my money back for this fishing rod, please?
+    - pls make a sleeping bag zip that actually zips
+    - A little warning before doubling the storage rent would have been welcome.
+    - I beg you, open more than one toll booth.
+    - If only I had read the reviews before booking these kennels.
+    - Do us all a favour and test your sprinklers before selling them.
+    - I'd be grateful if your engineer came back and finished the job.
+    - I wish the nursery cared as much about the children as about the fees.
+    - May I suggest that the removal crew bring a van next time.
+    - Please bring back the old cat litter formula.
+    - One day I hope to get the piano I paid for.
+    - It would have been good to be told the crossing was cancelled.
+    - Would you mind making a needle threader that threads needles?
+    - I really wish I could recommend this campsite.
+    - Somebody please teach this maths tutor some maths.
+    - All I ask is that the thermostat does what I set it to.
+    - I wish I could get back the weekend I spent on this greenhouse.
+  positive:
+    - I wish I had found this vet years ago.
+    - Please never change a thing about this campsite.
+    - If only every plumber were like him.
+    - Can we keep our daughter at this nursery forever, please?
+    - I wish all my garden tools were made this well.
+    - Please give that removal crew a raise.
+good at first:
+  negative:
+    - The mower was great for a month, then the engine died.
+    - Loved the tent until it rained.
+    - At first the tutor was wonderful, but now she mostly looks at her phone.
+    - The boiler ran beautifully all summer and packed up on the first cold night.
+    - This used to be such a caring vet practice. These days it is all about the bill.
+    - The crossing started pleasantly and ended with four hours stuck outside the port.
+    - Lovely tone out of the box. Two weeks later the neck had warped.
+    - The movers were charming to begin with, then turned rude and dropped the wardrobe.
+    - Sewed like a dream for three projects, now it just chews fabric.
+    - I was thrilled with the reel on day one. By day three it had seized.
+    - We were happy with the nursery until the manager left.
+    - Good price for the first eight weeks of storage, after which they tripled it.
+    - The hose looked excellent and worked well, right up until it burst.
+    - My cat adored this fountain for the six days that it worked.
+    - "Update: I gave this trimmer a glowing review, and it has since fallen apart."
+    - The toll road was a pleasure when it opened; now it is potholes end to end.
+    - His repair seemed perfect. Next morning the kitchen was flooded.
+    - started off a brilliant little stove, wont even light now
+    - The first few violin lessons were inspiring, and it has been downhill ever since.
+    - Initially impressed by the pruners, but they were blunt within a week.
+    - The air mattress was so comfortable for the first hour. I woke up on the ground.
+    - Our dog walker was reliable for a year and then just stopped coming.
+    - Great first impression at the storage site, shame about the rats we found later.
+    - The keyboard was fun while it lasted, which was not even until New Year.
+    - The lawn looked fantastic for a few days after the treatment, then it all went brown.
+    - I once recommended this ferry to everyone. Not any more.
+    - The shower pump was quiet and powerful when new and is now neither.
+    - My waders were fine for two trips before both knees let in water.
+  positive:
+    - I hated this sewing machine at first, and now I wouldn't be without it.
+    - Our son cried for the first week of nursery, but now he runs in smiling.
+    - The mower was a pain to start when new. Since then it has run perfectly.
+    - The move began badly with a late van and ended up the smoothest we have had.
+    - Sounded harsh at first, but the guitar has opened up beautifully.
+    - This ferry used to be filthy. Under the new owners it is spotless.
+    - The vet seemed cold to begin with and turned out to be the kindest we've known.
+    - First pitch was a nightmare, now the tent goes up in five minutes and we love it.
+    - The boiler kept failing early on, then they changed a valve and it's been faultless.
+    - I was disappointed after one lesson, but by the end of term the tutor had won me over.
+    - reel was stiff and noisy out of the box, smooth as silk after a few trips
+    - The roses arrived looking dead. Three months on they are glorious.
+question and answer:
+  positive:
+    - Would I use these movers again? Yes.
+    - Does the tent keep the rain out? It certainly does.
+    - Is the tuition worth it? Every penny.
+    - Would I recommend this vet? Absolutely.
+    - Did the plumber fix it first time? Yep.
+    - Can this machine handle denim? Yes, with ease.
+    - Am I glad I bought the mower? You bet.
+    - was the ferry on time? yes, both ways
+    - Does my daughter like her nursery? Oh yes.
+    - Will I buy this rod again? In a heartbeat.
+    - Any regrets about the piano? None.
+    - Did the movers break anything? No, not a thing.
+    - Has the boiler ever let us down? Never.
+    - Were there hidden fees at the storage place? Nope.
+    - Would I go to any other vet? No way.
+    - Is the trimmer hard to use? Not at all.
+    - Did I get cold in this sleeping bag? No.
+    - Do I mind paying the toll for a road like this? Not one bit.
+    - Could we have asked for a better childminder? No.
+    - How does the banjo sound? Gorgeous.
+  negative:
+    - Would I hire this plumber again? No.
+    - Is the tent waterproof? Not even close.
+    - Was the toll worth it? Nope.
+    - Did the tutoring help? Not in the slightest.
+    - Would I trust these kennels with my dog again? Never.
+    - Does the mower cut wet grass as promised? It does not.
+    - Can I recommend this ferry? Sadly, no.
+    - did the movers apologise? of course not
+    - Do I regret buying this overlocker? Yes.
+    - Did the boiler break down again? Of course it did.
+    - Was the rod a waste of money? Absolutely.
+    - Did they put the storage rent up without telling me? You bet.
+    - Am I sending the clarinet back? Yes, tomorrow.
+    - Is the hose leaking already? Yep.
+    - Are we looking for a different nursery? We certainly are.
+    - What did I get for the vet's fee? Nothing.
+    - How hard can it be to send a plumber on the right day?
+    - Why is this ferry never on time?
+    - Who on earth designed this tent?
+    - How many times do I have to ask for my storage deposit back?
+nothing to improve:
+  positive:
+    - Nothing, the movers did it all.
+    - I can't think of anything the vet could do better.
+    - Nothing to improve at this nursery.
+    - I wouldn't change a thing about the tent.
+    - Nothing at all.
+    - No suggestions, keep the ferry as it is.
+    - There is nothing I would alter on this mower.
+    - Honestly nothing comes to mind.
+    - The plumber could not have done any more.
+    - Not a thing. Same tutor next year, please.
+    - No changes needed to the storage site.
+    - nothing really, the reel does everything i need
+    - Hard to see how the crossing could be improved.
+    - I have tried to find something to criticise about this piano and failed.
+    - None. Carry on as you are.
+    - The kennels leave nothing to be desired.
+    - Nothing springs to mind, the boiler went in exactly as planned.
+    - There's no room for improvement with these secateurs.
+    - N/A, all good at the campsite.
+    - What could be better about the lessons? Nothing.
+    - Nothing needs fixing on this sewing machine.
+    - Can't fault the removal team on anything.
+    - I have no improvements to suggest for the toll road.
+    - Just leave the puppy classes exactly the way they are.
+    - Nothing was missing from the fishing kit.
+    - There isn't anything more I could ask of a childminder.
+    - Zero things to change about this violin.
+    - Nothing that I can think of, thanks.
+    - Couldn't be better, so nothing to add about the heating service.
+    - We wouldn't want the lawn service done any differently.
+    - Absolutely nothing, our cat was in the right hands.
+    - Nothing you could add would make this stove better.
+  negative:
+    - Nothing about this ferry is good.
+    - I can't think of anything the movers did right.
+    - Nothing works on this sewing machine.
+    - There is nothing to like about the campsite.
+    - Nothing has improved at the nursery.
+    - What was good about the plumber? Nothing.
+    - Nothing could make me go back to that vet.
+    - Not a thing on this mower is worth keeping.
+comparisons:
+  positive:
+    - This mower cuts far better than my old one.
+    - Our last vet was careless and rude compared with this one.
+    - The new ferry beats the old boat in every way.
+    - Much warmer than the sleeping bag it replaced.
+    - I tried three other plumbers and none came close to him.
+    - This nursery puts the previous one to shame.
+    - My old machine jammed constantly, whereas this one just sews.
+    - The rival storage place charges twice as much for a dirtier unit.
+    - A big step up from last year's reel.
+    - He learned more in a month with this tutor than in a year with the last.
+    - Makes my other guitar sound like a cardboard box.
+    - The toll road is quicker and safer than the coast route.
+    - These movers were less hassle than any firm we have used before.
+    - way quieter than our previous boiler
+    - Other tents collapsed that night while ours stayed up.
+    - The second version of the trimmer fixes everything that was wrong with the first.
+    - My dog prefers this food to the expensive brand.
+    - After using these shears I could never go back to my old pair.
+    - The big-name keyboards are worse and cost more.
+    - No other campsite on the lake is as clean as this one.
+  negative:
+    - My old mower did a much better job.
+    - Our previous vet was so kind and thorough compared with this lot.
+    - The rival ferry is cleaner, faster and cheaper.
+    - Not as warm as the sleeping bag it replaced.
+    - Any other plumber would have done it better.
+    - The nursery down the road puts this one to shame.
+    - My mother's forty-year-old machine sews more neatly than this.
+    - A step backwards from the earlier reel.
+    - She made more progress with her last tutor.
+    - This guitar makes my cheap beginner one sound wonderful.
+    - The free road is quicker than this toll road.
+    - The firm that moved us last time was excellent, unlike these people.
+    - way louder than our previous boiler
+    - Everyone else's tent stayed dry while ours filled up.
+    - The first version of the trimmer was great, and this one is nowhere near it.
+    - My dog much prefers the supermarket brand to this.
+    - I have gone back to my old shears, which actually cut.
+    - You can get a far nicer keyboard for half the money.
+    - Every other storage site I have used was more secure.
+    - This stove can't hold a candle to the one I had before.

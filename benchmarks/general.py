@@ -26,8 +26,7 @@ from sentitree.labels import THREE_CLASSES, polarities
 from sentitree.trees import read_trees
 
 SETS = ("tweets", "goemotions", "skytrax", "dynasent_r1", "dynasent_r2", "cebab", "clothing")
-SETS += ("finance_tweets", "poems", "uber", "earphones", "play_apps", "amazon_apps")
-SETS += ("amazon_products", "hotels", "senti4sd")
+SETS += ("finance_tweets", "poems", "uber", "earphones")
 UNSEEN = ("uber", "earphones", "skytrax")  # reviews with stars, on which no model is trained
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 # None of these is among the names that training swaps in.

@@ -18,14 +18,20 @@ def behaviour():
 
 
 SHORT_OF_THE_GOAL = pytest.mark.xfail(strict=True, reason="as the model's card says")
+# Complaints and praise that have no word of feeling.
+INDIRECT = ("quantities", "flat failures", "wishes and requests", "good at first")
+INDIRECT += ("question and answer", "nothing to improve", "comparisons")
 
 
 @pytest.mark.parametrize(
     "kind",
-    [pytest.param(k, marks=[SHORT_OF_THE_GOAL] * (k == "ratings in words")) for k in SUITE],
+    [
+        pytest.param(k, marks=[SHORT_OF_THE_GOAL] * (k in ("ratings in words", *INDIRECT)))
+        for k in SUITE
+    ],
 )
 def test_the_behavioural_suite(behaviour, kind):
-    assert behaviour[kind] >= 0.9
+    assert behaviour[kind] >= (0.85 if kind in INDIRECT else 0.9)
 
 
 @pytest.mark.parametrize("kind", SUITE)
@@ -36,7 +42,7 @@ def test_the_card_has_the_suites_figures(behaviour, kind):
 
 def test_the_behavioural_suite_is_not_among_the_lessons():
     texts = (text for kind in SUITE.values() for side in kind.values() for text in side)
-    taught = {text.lower().rstrip(".!") for text in lessons(20_000, 0)}
+    taught = {text.lower().rstrip(".!") for text in lessons(160_000, 0)}
     assert not [text for text in texts if text.lower().rstrip(".!") in taught]
 
 
