@@ -55,7 +55,8 @@ class Evaluation:
         gold = batch.labels[batch.roots]
         tempered = (logits[batch.roots].T.float() / self._temperatures).softmax(1)
         of_gold = (tempered * folding[:, gold]).sum(1).clamp(min=1e-9)  # [temperatures, trees]
-        self._root_losses.index_add_(1, gold.clamp(min=0), -of_gold.log() * (gold != NO_LABEL))
+        losses = -of_gold.log() * (gold != NO_LABEL)
+        self._root_losses.index_add_(1, gold.clamp(min=0), losses.to(self._root_losses.dtype))
 
     @cached_property
     def tally(self) -> Tally:
