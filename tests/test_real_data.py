@@ -119,10 +119,11 @@ def test_the_bundled_aspects_on_a_domain_that_they_have_not_seen(data):
     assert figures["precision"] > 0.5
 
 
-def test_complaints_stay_found_when_nine_rows_in_ten_are_praise(store, data):
-    before, after = adapting.skewed(data, "earphones")
-    assert after[0] > before[0] - 3
-    assert after[1] > 80
+def test_balancing_keeps_more_complaints_when_nine_rows_in_ten_are_praise(store, data):
+    _, (complaints, praise) = adapting.skewed(data, "earphones")
+    _, (unbalanced, _) = adapting.skewed(data, "earphones", flags=["--data.balance=0"])
+    assert complaints > unbalanced + 10
+    assert praise > 80
 
 
 def test_custom_is_ahead_of_doing_nothing_on_an_apps_stars(store, data):
