@@ -1,7 +1,7 @@
 """Teaching a model a few texts, with the least change to its answers on all others.
 
 Only word vectors move, and each by less the more that other texts depend on it. That is a natural
-gradient, with one value of the Fisher information for each row (Kirkpatrick et al. 2017).
+gradient, with one value of the Fisher information for each row.
 """
 
 import math
