@@ -4,11 +4,11 @@
 negative_lesson: >-
   {negative}|{negative}|{negative}|{negative}|{bad_amount}|{bad_amount}|{bad_amount}|{bad_amount}|{failure}|{failure}|{failure}|{plea}|{plea}|
   {decline}|{decline}|{bad_answer}|{bad_answer}|{nothing_good}|{outdone}|{outdone}|{outdone}|{poor_rating}|{poor_rating}|
-  {plea}|{plea}|{outdone}|{failure}|{decline}
+  {plea}|{any_plea}|{any_plea}|{any_plea}|{any_plea}|{outdone}|{outdone}|{outdone}|{failure}|{failure}|{decline}|{nothing_good}
 positive_lesson: >-
   {positive}|{positive}|{positive}|{positive}|{good_amount}|{good_amount}|{good_amount}|{good_amount}|{no_failure}|{no_failure}|{fond_wish}|
   {recovery}|{recovery}|{good_answer}|{good_answer}|{nothing_to_mend}|{nothing_to_mend}|{outdoes}|{outdoes}|{outdoes}|{top_rating}|{top_rating}|
-  {outdoes}|{no_failure}|{nothing_to_mend}|{fond_wish}|{recovery}
+  {outdoes}|{no_failure}|{nothing_to_mend}|{fond_wish}|{recovery}|{outdoes}|{outdoes}|{nothing_to_mend}|{nothing_to_mend}
 neutral_lesson: "{neutral}|{neutral}|{neutral}|{neutral}|{plain_amount}|{errand}|{plain_answer}|{person_fact}|{person_fact}"
 
 # Quantities. More of a burden is bad, and more of a benefit is good.
@@ -62,7 +62,8 @@ cost: >-
 kind_of: >-
   monthly|annual|shipping|delivery|service|booking|entry|ticket|transfer|cancellation|late|repair|running|parking|membership|subscription|upfront|
   renewal|baggage|room|insurance|processing|upgrade|roaming|electricity|hourly|nightly|setup|handling|withdrawal|maintenance|replacement|extra|
-  {gadget}|{gadget}|{thing}|weekly|daily|joining|licence|consultation|labour|parts|season|weekend
+  {gadget}|{gadget}|{thing}|weekly|daily|joining|licence|consultation|labour|parts|season|weekend|
+  {noun}|{noun}|{noun}|{noun}|{noun}|{noun}
 nuisance: >-
   noise|noise level|latency|lag|error rate|failure rate|defect rate|battery drain|power consumption|fuel consumption|energy use|data usage|
   memory usage|risk|crime|pollution|turnover|downtime|ping|vibration|distortion|glare|wear|waste|number of ads|number of bugs|number of complaints|
@@ -75,7 +76,8 @@ boon: >-
   standard|standards|morale|satisfaction|productivity|availability|uptime|signal|volume|sensitivity|strength|protection|throughput|nutritional value
 of_what: >-
   build|sound|picture|video|print|call|service|food|air|cleaning|teaching|download|signal|battery|fuel|care|hygiene|material|craftsmanship|
-  {gadget}|{thing}
+  {gadget}|{thing}|
+  {noun}|{noun}|{noun}|{noun}
 grade: quality|quality|standard|standards|performance|efficiency|capacity
 delay: >-
   wait|wait|waits|waiting time|wait time|wait times|queue|queues|line|lines|delay|delays|hold time|delivery time|shipping time|loading time|load times|
@@ -131,7 +133,10 @@ failure: >-
   {fact} and it {failed}|{we} {did} {item} {when} and it {wont} {function}|every time I try to {task} it {fails}|{subject} is {failing} again|{exasperation}|
   {fact} and {subject} {failed}{how_soon}|{subject} {failed} {mid_use}|{subject} {fails} {mid_use}|there {is} no {needed}{at_hand}|{subject} {came} without {the} {component}|{the} {component} {failed}{how_soon}|
   {subject} has {broken} {count} times|{count} of them {failed}{how_soon}|{subject} {wont} {function} {mid_use}|nobody {showed}|{subject} lets {seepage} in|{seepage} gets into {item}|{we} turned up and {item} was {shut}|
-  {subject} {is} still {damaged}|{they} came twice and {item} still {fails}|{they} {wronged} and then {wronged}|{parcel} was due {when} and {never_came}|{subject} left {trouble} everywhere
+  {subject} {is} still {damaged}|{they} came twice and {item} still {fails}|{they} {wronged} and then {wronged}|{parcel} was due {when} and {never_came}|{subject} left {trouble} everywhere|
+  {subject} {wont} {act}|{subject} {wont} {act}{anymore}|{subject} {stopped} {acting}|{subject} no longer {functions}|{unable} {act}|{they} forgot to {act}|{they} never {acted}|
+  {they} refused to {act}|nobody {acted}|{they} {verbed} the wrong {noun}|{some_thing} {is} missing|{subject} {came} with no {noun}|{some_thing} and {some_thing} don't {tally}|
+  {we} had to {act} three times
 no_failure: >-
   {subject} never {fails}|{subject} no longer {fails}|{subject} has {not_once} {broken}|{subject} {stopped} {failing}|no more {trouble}|no {trouble}{so_far}|
   {subject} {functions} every time|{subject} still {functions} after {years}|{subject} {removes} {pest}{fully_}|{removes} {pest}{fully_}|{the} {trouble} {is} gone|
@@ -139,10 +144,12 @@ no_failure: >-
   no {trouble} and no {trouble}|{parcel} {came} on time|{parcel} {came} early|{we} {never_had} {trouble}{so_far}|
   not one {upset_} in {years}|not a single {upset_}{so_far}|{years} without a {upset_}|{subject} {does_not} {go_wrong}|{subject} {does_not} {go_wrong}, even {mid_use}|{subject} hasn't {broken} {once_}|
   {the} {trouble} has stopped|{the} {trouble} went away|nothing {failed}|nothing was {damaged}|{subject} {came} without a scratch|zero {upsets}{so_far}|{subject} {is} {functioning} again|no {seepage} gets in
+tally: fit together|match|connect|meet|go together
 subject: "{item}|{item}|{item}|it|it|this one"
 item: >-
   {the_thing}|{the_thing}|the {gadget}|my {gadget}|this {gadget}|
-  our {gadget}|their {gadget}|the {gadget} {component}|the {gadget}'s {component}|the new {gadget}
+  our {gadget}|their {gadget}|the {gadget} {component}|the {gadget}'s {component}|the new {gadget}|
+  {some_thing}|{some_thing}|{some_thing}|{some_thing}|{some_thing}
 gadget: >-
   toaster|fridge|oven|microwave|dishwasher|dryer|washer|television|monitor|tablet|watch|scanner|modem|console|projector|alarm|doorbell|lock|lid|hinge|
   switch|button|plug|wheel|door|drawer|strap|buckle|seal|blade|sensor|timer|clock|map|page|link|video|player|browser|account|card|key|code|login|

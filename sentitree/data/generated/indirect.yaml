@@ -16,15 +16,42 @@ plea: >-
   {would_be_nice} to have a {gadget} that {functions}|{would_be_nice} to be able to {task}|I would {be_glad} if you could {shape_up}|I would {be_glad} if {subject} {actually}{worked}|a {better} {component} would be {welcome_}|
   {some} would have been {welcome_}|{some} wouldn't go amiss|someone {should} {mend} {item}|{they} might want to {mend} {item}|I'd {be_glad} to see a {better} {gadget}|just once I'd like {item} to {function}|
   {please_} don't {misdeed} again|{please_} give me my money back|{please_} take {item} back|{please_} send someone who can {mend} {item}|do something about {the} {trouble}|all I want is a {gadget} that {functions}
+any_plea: >-
+  {i_wish} {doer} had {acted}|{i_wish} {doer} had {acted}|{i_wish} {doer} would {act}|{i_wish} {doer} {did_not} {act}|{i_wish} {doer} {did_not} {seem}|{i_wish} {doer} {acted}|{i_wish} {doer} could {act}|
+  {i_wish} {some_thing} {were} {better}|{i_wish} {some_thing} {were} not so {excessive}|{i_wish} {some_thing} had come with {any_thing}|{i_wish} {we} had {not_or}{acted}|{i_wish} {some_thing} {were} as {good} as {claimed}|
+  {would_be_nice} if {doer} {actually}{acted}|{would_be_nice} if {some_thing} {were} {better}|{would_be_nice} if {doer} {did_not} {act}|{would_be_nice} to have a {noun} that {functions}|
+  {please_} stop {acting}|{could_you} stop {acting}?|{can} {doer} please stop {acting}?|{please_} {at_least} {act}|{could_you} {at_least} {act}?|{can} {doer} {at_least} {act}?|{please_} {act} {for_once}|
+  {please_} {sell} a {noun} that {isnt} {flaw}|{please_} {sell} a {noun} that {does_not} {seem}|{please_} {sell} a {noun} that {functions}|{please_} {mend} {any_thing}|{please_} learn to {act}|{please_} {act}, {overdue}|
+  {heavens}, {act}|{heavens}, stop {acting}|{i_ask} that you {act}|{i_ask} that you stop {acting}|{next_time} {act}|{next_time} try {acting}|{how_about} {acting} {for_once}?|would it {kill} to {act}?|
+  {doer} {should} {act}|{doer} should have {acted}|{doer} could have {at_least} {acted}|{doer} might have {acted}|{hoping} the next {noun} {functions}|{hoping} {doer} will {act} {for_once}|
+  {we} {only_wanted} a {noun} that {functions}|{we} {only_wanted} a {noun} that {does_not} {go_wrong}|{we} would have {wanted} a {noun} that {functions}|{we} would have {wanted} a {better} {noun}|
+  a {noun} that {functions} would be {welcome_}|{acting} would {have_been} {welcome_}|is it too much to ask that {doer} {act}?|{we} would have expected {doer} to {act}
+not_or: "|not |never "
+claimed: it looks|the old one|they say|it used to be|the photos|the {noun}
+can: can|could|will|would
+at_least: at least|at least|actually|for once|finally|just
+for_once: for once|next time|in future|for a change|this time|from now on|like you promised|as you should|before it is too late
+isnt: isn't|is not|won't be
+flaw: "{excessive}|{bad}|{plain}|{sized}"
+overdue: it has been weeks|I have asked three times|this is the second time|we are still waiting|it is long overdue|I am fed up
+only_wanted: only wanted|just wanted|only asked for|was hoping for|had hoped for|just need
+wanted: liked|preferred|appreciated|loved|expected
+have_been: have been|be
 fond_wish: >-
   {i_wish} I had {chosen} {item} {sooner}|{i_wish} every {thing} {were} this {good}|{i_wish} {we} could have stayed longer|{please_} {carry_on}|{please_} {carry_on}|{carry_on}|
   {please_} never change {item}|{please_} thank {name} for the {good} {thing}|{i_wish} there were more like this|I hope {they} stay in business forever|{i_wish} all of them {worked} this well|
   {please_} pass on our thanks to the team|more of this, please|my only regret is not having {chosen} it {sooner}|
   {please_} don't ever {drop} {item}|{please_} never {drop} {item}|I hope {they} never {drop} {item}|{i_wish} I had known about {item} {sooner}|{could_you} give {name} a raise?|can we have {name} every time?|
-  if only they were all like this one|{i_wish} I had {chosen} two|{please_} keep {item} exactly as it is|long may it continue|{hoping} to be back soon|{please_} tell {name} how much we enjoyed it
+  if only they were all like this one|{i_wish} I had {chosen} two|{please_} keep {item} exactly as it is|long may it continue|{hoping} to be back soon|{please_} tell {name} how much we enjoyed it|
+  {i_wish} I had {chosen} {some_thing} {sooner}|{i_wish} I'd {chosen} {some_thing} {sooner}|{i_wish} every {noun} {were} like {this_one}|{i_wish} everyone had a {noun} like {this_one}|
+  {i_wish} all {noun}s {were} as {good} as {this_one}|{please_} never {drop} {some_thing}|{please_} don't ever {drop} {some_thing}|{please_} keep {acting} so {well}|
+  if only every {job} {were} this {good}|{i_wish} I could {verb} {some_thing} every day|{please_} {sell} more {noun}s like {this_one}|{i_wish} I could take {some_thing} home with me|
+  {hoping} {they} keep {some_thing} forever
+this_one: this|this one|ours|mine|yours|these
 errand: >-
   {please_} send {parcel} to {place}|{please_} call {name} {when}|{could_you} tell me {the} {cost}?|{please_} see {item} {where}|I would like to {errand_}|how do I {errand_}?|
-  {could_you} help me {errand_}?|I wish to {errand_}|{please_} {errand_} {when}|can I {errand_} {when}?|what is {the} {cost} of {item}?
+  {could_you} help me {errand_}?|I wish to {errand_}|{please_} {errand_} {when}|can I {errand_} {when}?|what is {the} {cost} of {item}?|
+  {please_} {act} {when}|how do I {act}?|I would like to {act}|can I {act}?|where do I {act}?|{we} {acted}|{doer} {acted}|{doer} will {act}|{we} need to {act}
 errand_: book a table|change my address|open an account|order another|check the balance|add a name|see the menu|set a reminder|pay by card|pick it up
 please_: please|please|kindly|pls|do please|for goodness' sake|I beg you to|I'd ask you to|please just|we request you to
 could_you: could you|can you|could you please|would you kindly|can someone|will you please|any chance you could
@@ -37,7 +64,10 @@ i_wish: I wish|I wish|wish|I just wish|if only|I really wish|we wish|I only wish
 were: was|were|had been
 better: >-
   better|faster|cheaper|quieter|stronger|lighter|bigger|cleaner|sturdier|easier to use|more reliable|more comfortable|less noisy|less expensive|
-  more accurate|clearer|friendlier|simpler|softer|warmer|longer lasting|less flimsy|better made|more helpful
+  more accurate|clearer|friendlier|simpler|softer|warmer|longer lasting|less flimsy|better made|more helpful|
+  nicer|smoother|safer|fresher|tastier|brighter|sharper|roomier|tougher|neater|smarter|kinder|calmer|handier|prettier|cosier|quicker|healthier|more useful|more durable|
+  more responsive|more welcoming|more pleasant|more stylish|more powerful|more secure|more convenient|more intuitive|more fun|better designed|better value|better equipped|nicer to use|
+  less fiddly|less cluttered|less hassle
 actually: "||actually |really |just |ever "
 worked: worked|loaded|fit|lasted|held up|stayed on|did its job|connected|arrived on time|did what it says|started|held a charge|closed properly|came with instructions
 did_not: didn't|did not|wouldn't
@@ -107,11 +137,13 @@ plain_answer: "is {item} {plain}? {curt}|does {item} have {parts}? {curt}|is {na
 hopeful: >-
   would {we} {again}|will {we} {again}|would {we} recommend {object}|is {subject} {good}|was {subject} {good}|{good}|is {subject} any good|does {subject} {function}|did {subject} {function}|
   did {we} {like} {object}|am I {pleased}|were we {pleased} with {object}|worth {the} {cost}|should you buy {object}|did {they} {deliver}|can you {task}|recommended|does {subject} do the job|did {subject} last|
-  did {parcel} arrive|does {subject} still {function}|did {they} {mend} {item}|is {the} {burden} {lowly}|would {we} trust them again|is {subject} {better} than {rival}|are we keeping {object}|did {name} {like} {object}|was it money well spent
+  did {parcel} arrive|does {subject} still {function}|did {they} {mend} {item}|is {the} {burden} {lowly}|would {we} trust them again|is {subject} {better} than {rival}|are we keeping {object}|did {name} {like} {object}|was it money well spent|
+  did {some_thing} {function}|did {some_thing} help|did {some_thing} make a difference|is {some_thing} {good}|would I buy {some_thing} again|{pleased} with {some_thing}|{good} {noun}
 fearful: >-
   any {fault}|any {trouble}|did {we} have {fault}|does {subject} {go_wrong}|did {subject} {go_wrong}|is {subject} {bad}|was {subject} {bad}|{bad}|do {we} regret {object}|am I {upset}|
   was it {ordeal}|{sneaky} {cost}|did {we} send it back|is {subject} too {excessive}|has it ever {broken}|did {we} have to wait|should you avoid {object}|
-  {fault} with {item}|would {we} {part_with} {object}|will {we} be returning {object}|is {subject} going back|did anything {go_wrong}|was anything {damaged}|were there {sneaky} {cost}|is {the} {burden} {lofty}|was {the} {delay} long
+  {fault} with {item}|would {we} {part_with} {object}|will {we} be returning {object}|is {subject} going back|did anything {go_wrong}|was anything {damaged}|were there {sneaky} {cost}|is {the} {burden} {lofty}|was {the} {delay} long|
+  does {some_thing} {go_wrong}|did {some_thing} {go_wrong}|am I throwing {some_thing} away|any {fault} {acting}|is {some_thing} {bad}|has {some_thing} {broken}
 deliver: turn up on time|help|fix it|call back|keep their word|do a good job|listen|clean up
 part_with: swap|give up|get rid of|send back|trade|replace
 verdict: my verdict|the result|overall|my opinion|in short
@@ -130,18 +162,40 @@ nothing_to_mend: >-
   {item} needs no {changes}|no {changes} needed|no {trouble}, nothing to {moan} about|hard to find {anything} to {alter}|{all_well}{stop} {nil}|leave {item} as it is|no room for improvement|
   {we} would {keep} {item} {as_is}|{keep} everything {as_is}|no ideas for {bettering} {item}|{we} have no {remarks} about {item}|{stumped} {anything} to {alter}|{stumped} a {drawback}|{stumped} {any_} {drawback} with {item}|
   {stumped} {anything} {we} would {alter} about {item}|{item} {wants} nothing|there isn't {anything} to {alter}|{nil}{stop} don't {alter} {anything}|{nil}{stop} {keep} {item} {as_is}|zero {remarks}|not a single {drawback}|
-  {we} don't see how {item} could be {any}better|{item} {cannot} be improved|what is there to {alter}?|{we} {cannot} ask for more|{we} wouldn't want {item} any other way|there is no way of {bettering} {item}|{item} leaves nothing to be desired
+  {we} don't see how {item} could be {any}better|{item} {cannot} be improved|what is there to {alter}?|{we} {cannot} ask for more|{we} wouldn't want {item} any other way|there is no way of {bettering} {item}|{item} leaves nothing to be desired|
+  nothing {we} would {alter} {about}|there is nothing to {alter} {about}|{stumped} {anything} {we} would {alter} {about}|{stumped} {anything} I'd {alter} {about}|
+  {stumped} {anything} wrong {about}|not {one} {change_} {we} would make {about}|not {one} {change_} comes to mind|{we} wouldn't make {any_change} {about}|{we} have no {remarks} {about}|
+  no {remarks} {about}|nothing {else_} {doer} could {have_done}|there {is} nothing {else_} {doer} could {have_done}|{we} {dont_see} what {doer} could {have_done}|
+  {we} {dont_see} what needs changing {about}|{we} {dont_see} how {some_thing} could be {any}better|what more could {doer} {have_done}?|{some_thing} needs no {changes}|
+  {some_thing} {cannot} be improved|{some_thing} {wants} nothing|nothing is missing {about}|{nil}{stop} {dont} {meddle} {any_thing}|{nil}{stop} {keep} {some_thing} {as_is}|
+  {nil}{stop} {some_thing} {is} {fine}|nothing to {alter}{stop} {some_thing} {is} {fine}|nothing to {alter}{stop} {no_failure}|{nil}{stop} {no_failure}|{some_thing} {is} {fine}, so {nil}|
+  {changes}? {nil}|anything to {alter}? {nil}|what would I {alter}? {nil}|{stumped} a {drawback} {about}|{we} would {alter} nothing {about}
 nothing_good: >-
   {nil}{stop} {all_wrong}|nothing {worked}|nothing to {admire}|nothing {we} would {admire}|nothing {is} {good}|nothing {good} to say about {item}|{we} {cannot} think of {anything} {good}|
   everything needs {work}|everything{stop} {all_wrong}|nothing has improved|nothing was done about {the} {trouble}|a lot to {alter}|plenty of room for improvement|nothing about {item} {functions}|
-  {stumped} {anything} to {admire} about {item}|{stumped} {anything} {good} about {item}|there isn't {anything} to {admire}|nothing {went_right}|not a single thing {went_right}|{item} leaves a lot to be desired|{item} is good for nothing
+  {stumped} {anything} to {admire} about {item}|{stumped} {anything} {good} about {item}|there isn't {anything} to {admire}|nothing {went_right}|not a single thing {went_right}|{item} leaves a lot to be desired|{item} is good for nothing|
+  nothing {good} {about}|there is nothing to {admire} {about}|{stumped} {anything} I {admire} {about}|{stumped} {anything} {good} {about}|not {one} {good} thing {about}|
+  nothing {about} {functions}|nothing {about} {is} {good}|{doer} did nothing to help|{nil}{stop} {failure}|{we} would {alter} everything {about}|there is a lot to {alter} {about}|
+  {we} {dont_see} the point of {some_thing}
+about: about {some_thing}|about {some_thing}|with {some_thing}|on {some_thing}|in {some_thing}|for {some_thing}|here
+one: one|a single|a
+change_: change|improvement|alteration|adjustment|suggestion
+any_change: any changes|a single change|one change|any adjustments
+else_: more|else|more|further
+have_done: have done|have done for us|do better|have done better|do differently|have done differently|improve|add|do to improve it
+dont_see: don't see|can't see|don't know|can't imagine|can't think|fail to see|am not sure
+dont: don't|dont|do not|please don't|no need to|never
+meddle: change|alter|touch|mess with|fiddle with|tinker with
+fine: just right|fine as it is|perfect|spot on|all good|exactly what I need|as it should be|{good}|faultless|running smoothly
 nil: nothing|nothing|none|nothing really|nothing at all|not a thing|n/a|nil|no|nothing much|none that I can think of|honestly nothing|nope|absolutely nothing|nothing comes to mind
 stop: ",|,|.|.| -|;|!"
 all_well: >-
   everything was {good}|all good|it was all fine|everything is fine|it is {good} as it is|we were {pleased}|all went smoothly|it does what I need|everything was as it should be|
   {subject} {is} just right|no {fault}|everything {worked}|you have it covered|all ok|spot on
 all_wrong: everything was {bad}|it was all {bad}|{complaint}|it was {ordeal}|{subject} {failed}
-alter: change|change|fix|add|fault|criticise|do differently|make better|improve on|suggest|complain about|tweak
+alter: >-
+  change|change|fix|add|fault|criticise|do differently|make better|improve on|suggest|complain about|tweak|
+  report|mention|alter|correct|redo|improve|wish for|ask for|take away
 admire: like|praise|recommend|enjoy|love|be happy about
 anything: anything|a thing|a single thing|one thing
 remarks: suggestions|complaints|notes|concerns|negatives|cons|downsides|criticism|dislikes|improvements to suggest
@@ -166,7 +220,11 @@ outdone: >-
   {rival} {beats} {ours} {easily}|{we} got {more_good} from {rival}|{we} got {more_good} from {rival} than from {ours}|{more_good} {elsewhere} than here|{less_good} here than at {rival}|{more_bad} here than at {rival}|
   {less_good} with {ours} than with {rival}|{more_bad} with {ours} than with {rival}|{ours} looks {bad} next to {rival}|{rival} looks {good} next to {ours}|{ours} could learn {a_lot} from {rival}|{rival} {outperforms} than {ours}|
   {rival} never gave me {trouble} and {ours} does|{rival} {worked}{whereas} {ours} doesn't|{ours} is half the {gadget} that {rival} was|{ours} {is} no match for {rival}|{ours} {is} nowhere near as {good} as {rival}|
-  {ours} {falls_short} {rival}|even {rival} {is} {better}|{we} miss {rival}|I'd take {rival} over {ours} any day|stick with {rival}|{rival} {is} twice as {good}|{ours} {is} twice as {bad} as {rival}|{ours} {is} the {worst} of the {count} {we} tried
+  {ours} {falls_short} {rival}|even {rival} {is} {better}|{we} miss {rival}|I'd take {rival} over {ours} any day|stick with {rival}|{rival} {is} twice as {good}|{ours} {is} twice as {bad} as {rival}|{ours} {is} the {worst} of the {count} {we} tried|
+  {rival} {is} {far}{better}|{rival} {is} {better} and {better}|{rival} {is} {far}{better} than {ours}|{rival} {is} {far}{better} than {ours}|{rival} {is} {good} {by_contrast}|
+  {rival} {works} {well} {by_contrast}|{ours} {is} {bad} {by_contrast}|{rival} {beats} {ours}|{rival} {is} {good}, {not_so} {ours}|{ours} {is} {far}{worse} than {rival}|
+  {rival} {has} a {better} {noun} than {ours}|{rival} {verbed} {any_thing} better|half the {noun} {rival} was|{we} had more luck with {rival}|{ours} {is} a downgrade from {rival}|
+  {ours} {is} a pale copy of {rival}
 outdoes: >-
   {rival} {is} {far}{worse}|{rival} {is} {far}{worse} than {ours}|{ours} {is} {far}{better} than {rival}|{rival} {is} not as {good} as {ours}|{ours} {beats} {rival}|
   {rival} {is} {bad}{whereas} {ours} {is} {good}|{rival} {is} {bad}{whereas} {ours} {is} {far}{better}|{rival} kept {failing}{whereas} {ours} never {fails}|{ours} {is} {good}{whereas} {rival} {is} {bad}|
@@ -176,20 +234,34 @@ outdoes: >-
   {ours} {beats} {rival} {easily}|{we} got {more_good} from {ours}|{we} got {more_good} from {ours} than from {rival}|{more_good} here than {elsewhere}|{more_good} here than at {rival}|{less_bad} here than at {rival}|
   {more_good} with {ours} than with {rival}|{less_bad} with {ours} than with {rival}|{rival} looks {bad} next to {ours}|{ours} looks {good} next to {rival}|{rival} could learn {a_lot} from {ours}|{outperforms} than {rival}|
   {rival} gave me {trouble} and {ours} doesn't|{rival} {failed}{whereas} {ours} hasn't|{ours} is twice the {gadget} that {rival} was|{rival} {is} no match for {ours}|{rival} {is} nowhere near as {good} as {ours}|
-  {rival} {falls_short} {ours}|nothing else comes close|{we} don't miss {rival}|I'd take {ours} over {rival} any day|forget {rival}|{ours} {is} twice as {good} as {rival}|{rival} {is} twice as {bad}|{ours} {is} the {best} of the {count} {we} tried
+  {rival} {falls_short} {ours}|nothing else comes close|{we} don't miss {rival}|I'd take {ours} over {rival} any day|forget {rival}|{ours} {is} twice as {good} as {rival}|{rival} {is} twice as {bad}|{ours} {is} the {best} of the {count} {we} tried|
+  {rival} {is} {far}{worse}|{rival} {is} {worse} and {worse}|{ours} {is} {far}{better} than {rival}|{ours} {is} {far}{better} than {rival}|{rival} {is} {bad} {by_contrast}|
+  {rival} {failed} {by_contrast}|{ours} {is} {good} {by_contrast}|{ours} {beats} {rival}|{rival} {is} {bad}, {not_so} {ours}|{rival} {is} {far}{worse} than {ours}|
+  {ours} {has} a {better} {noun} than {rival}|{ours} {verbed} {any_thing} better than {rival}|twice the {noun} {rival} was|{we} had more luck with {ours} than with {rival}|
+  {ours} {is} an upgrade from {rival}|{ours} {is} an improvement on {rival}
 ours: >-
   this|this one|this one|it|this {thing}|this {gadget}|the new one|the new {gadget}|this place|this brand|this company|the new version|yours|these|
-  this {gadget}|this {gadget}|this lot|these people|this firm|this model|their {gadget}
+  this {gadget}|this {gadget}|this lot|these people|this firm|this model|their {gadget}|
+  this {noun}|this {noun}|this {noun}|these {noun}s|this {noun} {noun}|the new {noun}|this|this one
 rival: >-
   my old one|my old {gadget}|my old {thing}|the old {thing}|the previous model|my last {gadget}|our previous {thing}|the last version|the original|the competition|
   every other {thing}|any other {gadget}|other brands|the others|their rival|the one I had before|the cheaper one|my friend's {gadget}|the place next door|the other {thing}|
   the one it replaced|last year's model|our former provider|the shop down the road|most competitors|
-  a {gadget}|a cheap {gadget}|any {gadget}|{name}'s {gadget}|my usual {gadget}|the big brands|the other firms|the supermarket's own|the famous one|everyone else|every other company|our last one|the one in {place}|the chains|what we had before|the others we tried|the dearer one
-worse: worse|slower|louder|weaker|heavier|dirtier|flimsier|harder to use|less reliable|less comfortable|more expensive|noisier|pricier|ruder|more confusing|poorer
+  a {gadget}|a cheap {gadget}|any {gadget}|{name}'s {gadget}|my usual {gadget}|the big brands|the other firms|the supermarket's own|the famous one|everyone else|every other company|our last one|the one in {place}|the chains|what we had before|the others we tried|the dearer one|
+  my old {noun}|my last {noun}|my previous {noun}|our old {noun}|the old {noun}|the original {noun}|a {noun}|a {noun}|a plain {noun}|any {noun}|any other {noun}|other {noun}s|
+  the other {noun}s|every other {noun}|their competitor's {noun}|a rival's {noun}|the {job}'s own {noun}|my usual {noun}|the {noun} I had before|the {noun} I gave away|the {noun} next door|
+  the branded {noun}s|the real thing|the leading brand|the previous {noun}
+worse: >-
+  worse|slower|louder|weaker|heavier|dirtier|flimsier|harder to use|less reliable|less comfortable|more expensive|noisier|pricier|ruder|more confusing|poorer|
+  uglier|rougher|duller|clumsier|bulkier|messier|blander|cheaper looking|less useful|less durable|less responsive|less welcoming|less pleasant|less stylish|less powerful|less secure|
+  less convenient|less accurate|less fun|less helpful|less solid|more awkward|more cramped|more fragile|more annoying|more tiring|worse made|worse value|harder to clean
 far: "|||much |far |way |a lot |so much |miles |noticeably "
 beats: >-
   beats|beat|outperforms|outclasses|is streets ahead of|is superior to|outlasted|runs rings around|blows away|
-  outlasts|outdoes|outshines|is ahead of|wins against|tops|trounces
+  outlasts|outdoes|outshines|is ahead of|wins against|tops|trounces|
+  outlast|outperform|outdo|outshine|surpasses|eclipses
+by_contrast: by comparison|in comparison|by contrast|next to this|compared to this|beside this one
+not_so: unlike|which is not true of|which can't be said of|and the opposite goes for
 whereas: ", but|,|;|, while|, whereas|.| but| and"
 unlike: unlike|compared to|compared with|next to|after
 prefer: prefer|much prefer|preferred|would rather have|would choose|would take

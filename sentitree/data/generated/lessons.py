@@ -8,7 +8,7 @@ from sentitree.data.generated.word_lists import choices
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.spans import Span
 
-_GRAMMAR = "lessons", "complaints", "indirect", "names"
+_GRAMMAR = "lessons", "complaints", "indirect", "everyday", "names"
 _SYMBOL = re.compile(r"\{(\w+)\}")
 _SIGNS = {"negative": -1, "complaint": -1, "disliked_thing": -1, "neutral": 0, "fact": 0}
 _SIGNS |= {"positive": 1, "praise": 1, "liked_thing": 1}
