@@ -10,7 +10,7 @@ import pytest
 import torch
 import yaml
 from corpora import labelled, reviews, treebank
-from forests import LABELS, built, forests, random_forest
+from forests import LABELS, built, forests, random_forest, tree_network
 from hypothesis import given
 from hypothesis import strategies as st
 from runs import curve, folder_of, latest_run
@@ -240,6 +240,19 @@ def test_a_teachers_answers_are_its_predictions():
         ):
             expected = [[*p["probabilities"].values()] for p in result["sentences"][0]["phrases"]]
             assert answers == pytest.approx(np.array(expected), abs=1e-3)
+
+
+def test_the_soft_targets_of_several_teachers_are_their_mean():
+    saved.export(Path("other"), {"model": tree_network(RNNCell(4), random_forest([3]))})
+
+    def soft_targets(teacher):
+        task, corpus = TreeClassifier(RNNCell(4), teacher=teacher), Custom(path=reviews())
+        dataset = corpus.prepare(task.learner(torch.device("cpu")), "fit").training.dataset
+        return np.concatenate(dataset.soft_targets).astype(float)
+
+    first, second = soft_targets("bundled"), soft_targets("other")
+    assert np.abs(first - second).mean() > 0.02
+    assert soft_targets(["bundled", "other"]) == pytest.approx((first + second) / 2, abs=1e-3)
 
 
 def test_a_bag_gives_all_names_one_vector():

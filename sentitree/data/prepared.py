@@ -20,16 +20,16 @@ class Learner:
     learns_labels: False if it learns only brackets.
     start_from: The model that it starts from.
     start_part: The part of that model which it prefers, if that is an exported folder.
-    teacher: The model whose soft targets it learns.
+    teachers: The models whose mean probabilities are its soft targets.
     takes_whole_epochs: Whether all the training data is one batch to it.
-    device: Where the teacher runs.
+    device: Where the teachers run.
     """
 
     network: Network
     learns_labels: bool = True
     start_from: str | None = None
     start_part: str = "model"
-    teacher: str | None = None
+    teachers: tuple[str, ...] = ()
     takes_whole_epochs: bool = False
     device: torch.device | str = "cpu"
 

@@ -14,11 +14,11 @@ from sentitree.data import seen
 from sentitree.data.dataset import WeightedDataset
 from sentitree.data.prepared import SPLIT_OF_STAGE, Learner, Part, Prepared, Training
 from sentitree.data.splits import NAMES
-from sentitree.data.teacher import Teacher
+from sentitree.data.teacher import Teacher, mean_soft_targets
 from sentitree.data.unlabelled import read_unlabelled
 from sentitree.errors import SentitreeError
 from sentitree.inference import saved
-from sentitree.models import Network
+from sentitree.models import AspectNetwork, Network
 from sentitree.readers.table import counted
 
 if TYPE_CHECKING:
@@ -44,12 +44,13 @@ def prepare(corpus: Corpus, learner: Learner, stage: str, seed: int) -> Prepared
         elif len(labels) == 1:
             raise SentitreeError(f"{corpus.origin}: every row has the same label")
         trained = [(m, part) for m, part in zip(members, parts, strict=True) if m.weight]
-        teacher = None if learner.teacher is None else Teacher(learner.teacher, learner.device)
-        dataset = _dataset(trained, labels, teacher)
+        teachers = [Teacher(model, learner.device) for model in learner.teachers]
+        dataset = _dataset(trained, labels, teachers)
         dataset = dataset.with_noise(corpus.noise, seed) if corpus.noise else dataset
         training = _training(dataset, start, trained, network)
+        sources = [network, start, *(teacher.network for teacher in teachers)]
         known = seen.union(
-            [source.seen for source in (network, start, teacher and teacher.network) if source]
+            [source.seen for source in sources if source and _has_like_labels(source, network)]
             + [
                 seen.of(p.splits, m.corpus.is_scored_whole)
                 for m, p in trained
@@ -92,6 +93,11 @@ def _part(member: Member, everyone: Sequence[Member], network: Network) -> Part:
     return Part(member.name, splits, shape, parser, corpus.balance, not corpus.are_corrections)
 
 
+def _has_like_labels(source: Network, network: Network) -> bool:
+    """To have learned a text's sentiment gives away none of its spans."""
+    return isinstance(source, AspectNetwork) or not isinstance(network, AspectNetwork)
+
+
 def _require(corpus: Corpus, part: Part, stage: str) -> None:
     if not part.splits[SPLIT_OF_STAGE[stage]]:
         raise SentitreeError(f"{corpus.origin}: has no {SPLIT_OF_STAGE[stage]} data")
@@ -105,16 +111,16 @@ def _starting_model(learner: Learner) -> Network | None:
 
 
 def _dataset(
-    trained: Sequence[tuple[Member, Part]], labels: tuple[str, ...], teacher: Teacher | None
+    trained: Sequence[tuple[Member, Part]], labels: tuple[str, ...], teachers: Sequence[Teacher]
 ) -> WeightedDataset:
     each = []
     for member, part in trained:
         own = WeightedDataset.of(part.splits, labels, member.corpus.balance).times(member.weight)
         each.append(own if member.is_taught else own.untaught())
     dataset = WeightedDataset.joined(each)
-    if teacher is None:
+    if not teachers:
         return dataset
-    return dataset.with_soft_targets(partial(teacher.soft_targets, labels=labels), len(labels))
+    return dataset.with_soft_targets(partial(mean_soft_targets, teachers, labels), len(labels))
 
 
 def _training(

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -97,6 +98,14 @@ class Teacher:
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
         return digest.hexdigest()[:16]
+
+
+def mean_soft_targets(
+    teachers: Sequence[Teacher], labels: tuple[str, ...], trees: Sequence[Tree]
+) -> SoftTargets:
+    """For each tree, `[nodes, labels]`."""
+    each = (teacher.soft_targets(trees, labels) for teacher in teachers)
+    return [reduce(np.add, given) / np.float16(len(given)) for given in zip(*each, strict=True)]
 
 
 def _key(tree: Tree) -> int:

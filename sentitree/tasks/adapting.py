@@ -62,6 +62,7 @@ class Adapting(SentimentTask):
         if not isinstance(start, TreeNetwork):
             raise SentitreeError(f"{self.start_from} is a parser, and has no labels to correct")
         self.network = start
+        self.provenance |= {"before_training": "corrected", "needs_no_epochs": True}
         corpus.read_as(start)
         data = super().take_data(corpus, stage, device)
         self._correct(data)
@@ -76,11 +77,8 @@ class Adapting(SentimentTask):
         others = given or corrections.made_up_texts(self.network)
         changed = correct(self.network, list(compress(trees, ~is_bare)), others)
         kind = f"{corrections.NAME}/{'given' if given else 'made_up'}"
-        self.provenance |= {
-            "before_training": "corrected",
-            "needs_no_epochs": True,
-            "metrics": {f"{kind}_texts": len(others), f"{kind}_texts_changed": changed},
-        }
+        metrics = {f"{kind}_texts": len(others), f"{kind}_texts_changed": changed}
+        self.provenance["metrics"] = metrics
 
     def copy_from(self, start: Network, training: Training) -> bool:
         copied = copy_matching(start, self.network)

@@ -66,7 +66,8 @@ class TreeClassifier(Adapting):
         leaves: The source of word vectors; a plain table by default.
         dropout: On the node vectors, before the classifier.
         root_weight: How many nodes a root counts for in the loss.
-        teacher: A saved model, whose probabilities are soft targets on every training node.
+        teacher: A saved model, whose probabilities are soft targets on every training node. Of
+            several, the mean is taken.
         teacher_weight: How much those count, beside the labels.
         calibrate: Whether each validation fits the temperature of the probabilities.
 
@@ -85,7 +86,7 @@ class TreeClassifier(Adapting):
     leaves: Leaves | None = None
     dropout: float = 0.0
     root_weight: float = 1.0
-    teacher: str | None = None
+    teacher: str | list[str] | None = None
     teacher_weight: float = 1.0
     calibrate: bool = False
 
@@ -102,7 +103,8 @@ class TreeClassifier(Adapting):
         return TreeNetwork(self.cell, self.leaves or WordTable(), self.dropout)
 
     def learner(self, device: torch.device) -> Learner:
-        return replace(super().learner(device), teacher=self.teacher)
+        teachers = [self.teacher] if isinstance(self.teacher, str) else self.teacher or []
+        return replace(super().learner(device), teachers=() if self.is_corrected else (*teachers,))
 
     def on_fit_start(self) -> None:
         super().on_fit_start()
