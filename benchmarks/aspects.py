@@ -4,6 +4,10 @@
 
 Polarity and recall are over the positive and negative gold spans. Precision is the share of found
 aspects that overlap any gold span.
+
+Opinions are scored on texts without a tokeniser's spaces. Their polarity, in three classes, and
+their tie are over the gold opinions that a found one overlaps. A tie is right if its aspect
+overlaps a gold thing of that opinion, or if it has none and the thing is implied.
 """
 
 import argparse
@@ -12,6 +16,10 @@ from pathlib import Path
 from statistics import mean
 
 import sentitree
+from sentitree.data.files import open_splits
+from sentitree.labels import THREE_CLASSES
+from sentitree.readers.spans import read_spans
+from sentitree.readers.table import Layout
 
 
 def overlap(first, second):
@@ -42,16 +50,45 @@ def figures(model, path):
     }
 
 
+def span_of(found):
+    return found["start"], found["end"]
+
+
+def opinion_figures(model, path):
+    texts = [m.detokenised() for m in read_spans(open_splits(path, Layout()), Layout())["train"]]
+    hits = {name: [] for name in ("recall", "precision", "polarity", "tie")}
+    for marked, result in zip(texts, model.predict([m.text for m in texts], True), strict=True):
+        gold = {}
+        for mark in (mark for mark in marked.marks if mark.opinion):
+            gold.setdefault(mark.opinion, []).append(mark)
+        opinions = result["opinions"]
+        hits["precision"] += [any(overlap(span_of(o), span) for span in gold) for o in opinions]
+        for span, marks in gold.items():
+            found = next((o for o in opinions if overlap(span_of(o), span)), None)
+            hits["recall"].append(found is not None)
+            if found:
+                hits["polarity"].append(found["polarity"] == THREE_CLASSES[marks[0].sign + 1])
+                thing = None if found["aspect"] is None else result["aspects"][found["aspect"]]
+                hits["tie"].append(
+                    any(m.thing and overlap(m.thing, span_of(thing)) for m in marks)
+                    if thing
+                    else any(m.thing is None for m in marks)
+                )
+    return {name: mean(each) for name, each in hits.items()}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder that holds general/")
     parser.add_argument("--aspect-model")
     options = parser.parse_args()
     model = sentitree.load(aspects=options.aspect_model)
-    for name in ("mams", "laptops", "restaurants"):
-        shares = figures(model, options.data / f"general/aspect_{name}-dev.tsv.gz")
+    sets = {f"aspect_{name}": figures for name in ("mams", "laptops", "restaurants")}
+    sets |= {f"opinions_{name}": opinion_figures for name in ("dmaste", "unseen")}
+    for name, measure in sets.items():
+        shares = measure(model, options.data / f"general/{name}-dev.tsv.gz")
         print(
-            f"{name:12}", *(f"{key} {100 * share:.1f}" for key, share in shares.items()), sep="   "
+            f"{name:20}", *(f"{key} {100 * share:.1f}" for key, share in shares.items()), sep="   "
         )
 
 

@@ -15,6 +15,7 @@ model:
       init_args: {tune: false, dropout: 0.3}
     dropout: 0.3
     aspect_weight: 3
+    opinion_weight: 2
     start_from: bundled
     optimizer:
       class_path: torch.optim.AdamW

@@ -10,7 +10,7 @@ import pyarrow
 import pyarrow.parquet
 
 from sentitree.data import mr, sst
-from sentitree.data.generated.lessons import opinions
+from sentitree.data.generated.lessons import with_things
 from sentitree.data.generated.synthetic import synthetic_sentences
 from sentitree.experiments.configs import SHIPPED
 from sentitree.labels import THREE_CLASSES
@@ -56,8 +56,8 @@ def reviews(name="reviews.csv", labels=("negative", "positive")):
 
 def spans(count=60, sign=1):
     """With `sign` -1, every polarity is turned round."""
-    marked = opinions(count, seed=1).items()
-    rows = [(text, a, b, THREE_CLASSES[1 + sign * s]) for text, each in marked for a, b, s in each]
+    marks = [(text, mark) for text, each, _ in with_things(count, seed=1) for mark in each]
+    rows = [(text, *mark.thing, THREE_CLASSES[1 + sign * mark.sign]) for text, mark in marks]
     with Path("spans.csv").open("w", newline="") as stream:
         csv.writer(stream).writerows([("text", "start", "end", "label"), *rows])
     return "spans.csv"

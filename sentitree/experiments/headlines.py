@@ -19,6 +19,8 @@ SCORES = {
     "aspect_recall": "recall",
     "polarity_acc": "polarity",
     "binary_polarity_acc": "binary polarity",
+    "opinion_f1": "opinion F1",
+    "tie_acc": "ties",
 }
 _MEASURES = SCORES | {"macro_f1": "macro F1", "majority_acc": "majority baseline"}
 

@@ -1,5 +1,6 @@
 """What a model makes of one text, and its form as JSON."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -65,6 +66,7 @@ class Prediction:
     unknown_share: float | None
     is_english: bool | None
     aspects: list[dict[str, Any]] | None = None  # unless they were asked for
+    opinions: list[dict[str, Any]] | None = None  # likewise
 
     @property
     def label(self) -> str | None:
@@ -84,6 +86,11 @@ class Prediction:
             return {"polarity": None, "score": None} if polarities(self.labels) else {}
         found = polarity_scores(self.probabilities[None], self.labels)
         return {"polarity": found[0][0], "score": found[1][0]} if found else {}
+
+    def sentence_at(self, character: int) -> tuple[ScoredTree, Offsets]:
+        """The first that ends after it, or else the last."""
+        at = bisect_right(self.sentences, character, key=lambda sentence: sentence[1][-1][1])
+        return self.sentences[min(at, len(self.sentences) - 1)]
 
     def shown(self) -> list[tuple[ScoredTree, list[str]]]:
         """Each sentence with its words as the text spells them."""
@@ -112,7 +119,9 @@ class Prediction:
             "unknown_share": self.unknown_share,
             "english": self.is_english,
             "sentences": [self._sentence(*sentence) for sentence in self.sentences],
-            **({} if self.aspects is None else {"aspects": self.aspects}),
+            **(
+                {} if self.aspects is None else {"aspects": self.aspects, "opinions": self.opinions}
+            ),
         }
 
     def _named(self, probabilities: NDArray[np.float32]) -> list[dict[str, float]]:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any, Literal, overload
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sentitree.analysis.aspects import tagged
 from sentitree.analysis.scored import ScoredTree, node_vectors, score_texts
 from sentitree.errors import SentitreeError
-from sentitree.inference.aspects import Tagged, aspect_at, aspects_in
+from sentitree.inference.aspects import Tagged, aspect_at, aspects_in, opinions_in
 from sentitree.inference.prediction import Offsets, Prediction
 from sentitree.inference.saved import BUNDLED, load_aspects, load_network, load_parser
 from sentitree.models import AspectNetwork, Network, SpanParser, TreeNetwork
@@ -29,6 +29,8 @@ from sentitree.trees.pruning import pruned
 from sentitree.trees.texts import Words, by_text
 
 type Result = dict[str, Any]
+# For each sentence of each text, where its words stand, and its tree.
+type Parsed = tuple[Sequence[Sequence[Offsets]], list[list[Tree]]]
 
 CHARACTERS_PER_BLOCK = 250_000
 _FIRST_PROCESS = os.getpid()
@@ -96,6 +98,12 @@ class Predictor:
     def aspect_network(self) -> AspectNetwork:
         return load_aspects(self.aspect_path).to(self.network.device)
 
+    @cached_property
+    def opinion_network(self) -> AspectNetwork:
+        """The bundled one stands in for an aspect model that has learned no opinions."""
+        own = self.aspect_network
+        return own if own.marks_opinions else load_aspects().to(self.network.device)
+
     @overload
     def predict(self, texts: str, aspects: bool = False) -> Result: ...  # type: ignore[overload-overlap]
     @overload
@@ -158,16 +166,20 @@ class Predictor:
 
     def of_texts(self, texts: Sequence[str], aspects: bool = False) -> list[Prediction]:
         if aspects:
-            return [replace(p, aspects=aspects_in(tags)) for p, tags in self.tagged(texts)]
+            return [prediction for prediction, _ in self.tagged(texts)]
         return self._assemble(texts, *self._parsed(texts, self.network))
 
     def tagged(self, texts: Sequence[str]) -> list[tuple[Prediction, list[Tagged]]]:
-        """Each prediction, with the text's sentences as the aspect model sees them."""
-        parsed, ours, theirs = self._parsed(texts, self.network), self.network, self.aspect_network
-        predictions = self._assemble(texts, *parsed)
-        if _way_of_reading(ours) != _way_of_reading(theirs):
-            parsed = self._parsed(texts, theirs)
-        return list(zip(predictions, self._tags(*parsed), strict=True))
+        """Each prediction with its aspects and opinions, and the text's sentences as the aspect
+        model sees them."""
+        readings: dict[object, Parsed] = {}
+
+        def parsed(network: Network) -> Parsed:
+            if (way := _way_of_reading(network)) not in readings:
+                readings[way] = self._parsed(texts, network)
+            return readings[way]
+
+        return self._with_aspects(self._assemble(texts, *parsed(self.network)), parsed)
 
     def of_trees(self, trees: Sequence[Tree], aspects: bool = False) -> list[Prediction]:
         texts, offsets = [], []
@@ -179,13 +191,9 @@ class Predictor:
         predictions = self._assemble(texts, offsets, alone := [[tree] for tree in trees])
         if not aspects:
             return predictions
-        pairs = zip(predictions, self._tags(offsets, alone), strict=True)
-        return [replace(prediction, aspects=aspects_in(tags)) for prediction, tags in pairs]
+        return [whole for whole, _ in self._with_aspects(predictions, lambda _: (offsets, alone))]
 
-    def _parsed(
-        self, texts: Iterable[str], network: Network
-    ) -> tuple[list[list[Offsets]], list[list[Tree]]]:
-        """For each sentence of each text, where its words stand, and its tree."""
+    def _parsed(self, texts: Iterable[str], network: Network) -> Parsed:
         if os.getpid() != _FIRST_PROCESS:
             torch.set_num_threads(1)  # a fork has none of OpenMP's threads, and would wait for them
         tokenisation, reads_markup, shape = _way_of_reading(network)
@@ -204,11 +212,24 @@ class Predictor:
     def _bundled_parser(self) -> SpanParser:
         return load_parser()
 
-    def _tags(
-        self, offsets: Sequence[Sequence[Offsets]], trees: list[list[Tree]]
-    ) -> list[list[Tagged]]:
-        scored = iter(tagged(self.aspect_network, list(chain.from_iterable(trees))))
-        return [[Tagged(next(scored), spans) for spans in text] for text in offsets]
+    def _with_aspects(
+        self, predictions: Sequence[Prediction], parsed: Callable[[Network], Parsed]
+    ) -> list[tuple[Prediction, list[Tagged]]]:
+        @cache
+        def tags(network: AspectNetwork) -> list[list[Tagged]]:
+            offsets, trees = parsed(network)
+            each = iter(tagged(network, list(chain.from_iterable(trees))))
+            return [[Tagged(*next(each), spans) for spans in text] for text in offsets]
+
+        answers, of_things = [], tags(self.aspect_network)
+        for bare, own, other in zip(
+            predictions, of_things, tags(self.opinion_network), strict=True
+        ):
+            aspects = aspects_in(own)
+            answers.append(
+                (replace(bare, aspects=aspects, opinions=opinions_in(other, aspects)), own)
+            )
+        return answers
 
     def _assemble(
         self, texts: Sequence[str], offsets: Sequence[Sequence[Offsets]], trees: list[list[Tree]]

@@ -29,6 +29,7 @@ KEY = "sentitree"  # the manifest's place in a checkpoint
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 _SHARES_LEAVES, _OF_LEAVES = "shares_leaves", ("assets", "vocabulary")
+_SIZES_IT = "vocabulary", "labels", "assets", "marks_opinions"
 _SCALE, _LARGE_TABLE = ":scale", 1_000_000
 # Each with the value that a manifest means if its version lacks the key.
 _HOW_IT_READS: dict[str, Any] = {
@@ -39,6 +40,7 @@ _HOW_IT_READS: dict[str, Any] = {
     "combination": "mean",
     "seen": {},
     "temperature": 1.0,
+    "marks_opinions": False,
 }
 
 
@@ -67,7 +69,7 @@ def allocate(network: Network, saved: Mapping[str, Any]) -> None:
     saved, current = _HOW_IT_READS | dict(saved), manifest(network) if network.is_built else {}
     for name in _HOW_IT_READS:
         setattr(network, name, copy(saved[name]))
-    if any(current.get(key) != saved[key] for key in ("vocabulary", "labels", "assets")):
+    if any(current.get(key) != saved[key] for key in _SIZES_IT):
         vocabulary = Vocabulary.from_dict(saved["vocabulary"])
         network.allocate(vocabulary, saved["labels"], saved["assets"])
 

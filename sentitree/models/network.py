@@ -44,6 +44,7 @@ class Network(Component):
             by their `mean`.
         seen: For its train and dev split, the keys by which it knows those texts again.
         temperature: What its logits are divided by, outside training, to calibrate them.
+        marks_opinions: Whether it is an aspect network that also learned the words of opinions.
     """
 
     builds_trees = False
@@ -59,6 +60,7 @@ class Network(Component):
         self.combination: Literal["tree", "mean"] = "mean"
         self.seen: dict[str, str] = {}
         self.temperature = 1.0
+        self.marks_opinions = False
 
     @property
     def is_built(self) -> bool:

@@ -3,20 +3,30 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from statistics import mean
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from sentitree.analysis.aspects import MEASURES, aspect_counts
-from sentitree.analysis.scored import scored_trees
-from sentitree.data import Corpus
-from sentitree.data.prepared import Learner, Training
+from sentitree.analysis.aspects import (
+    MEASURES,
+    aspect_counts,
+    opinion_counts,
+    runs_in,
+    tagged_batch,
+)
+from sentitree.data import Corpus, Spans
+from sentitree.data.prepared import Learner, Prepared, Training
 from sentitree.errors import SentitreeError
-from sentitree.labels import ASPECT_CLASSES
+from sentitree.labels import ASPECT_CLASSES, NO_ASPECT
 from sentitree.models import AspectNetwork, Cell, Leaves, Network, WordTable
 from sentitree.tasks.task import Task
-from sentitree.trees import NO_LABEL, TreeBatch
+from sentitree.trees import TreeBatch
+from sentitree.trees.marks import UNSTATED, Marks, unpacked
+from sentitree.trees.tree import LABEL
 
 _COUNTS = sorted({*chain(*MEASURES.values())})
 
@@ -26,7 +36,8 @@ class AspectTagger(Task):
     """Cross-entropy on every node: it names no thing, or one that is liked, disliked or neither.
 
     The task is that of Pontiki et al. (2014), *SemEval-2014 Task 4: Aspect Based Sentiment
-    Analysis*.
+    Analysis*. Where the data marks opinions, it also learns their words, and which thing each is
+    about, as in Peng et al. (2020), *Knowing What, How and Why*.
 
     Args:
         cell: The composition function, for both passes.
@@ -34,6 +45,9 @@ class AspectTagger(Task):
         hidden: Width of the head.
         dropout: Before and within the head.
         aspect_weight: How many nodes one that names a thing counts for. More finds more things.
+        opinion_weight: Likewise for a word that carries an opinion.
+        unmarked_weight: How much it counts that a node names no thing, in a text whose opinions are
+            marked. Lower it if such texts leave out the things that they do not judge.
 
     Examples:
         >>> from pathlib import Path
@@ -53,13 +67,15 @@ class AspectTagger(Task):
     hidden: int = 128
     dropout: float = 0.0
     aspect_weight: float = 1.0
+    opinion_weight: float = 1.0
+    unmarked_weight: float = 1.0
 
     network: AspectNetwork = field(init=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.aspect_weight <= 0:
-            raise ValueError("aspect_weight must be positive")
+        if min(self.aspect_weight, self.opinion_weight, self.unmarked_weight) <= 0:
+            raise ValueError("aspect_weight, opinion_weight and unmarked_weight must be positive")
         self._counts: Counter[str] = Counter()
 
     def make_network(self) -> AspectNetwork:
@@ -74,7 +90,16 @@ class AspectTagger(Task):
         return replace(super().learner(device), start_part="aspects")
 
     def idle_options(self) -> dict[str, str]:
-        return super().idle_options() | {"model.engine": "the pass down the tree is always eager"}
+        idle = super().idle_options() | {"model.engine": "the pass down the tree is always eager"}
+        if not self.network.marks_opinions:
+            names = "model.opinion_weight", "model.unmarked_weight"
+            idle |= dict.fromkeys(names, "the data marks no opinions")
+        return idle
+
+    def take_data(self, corpus: Corpus, stage: str, device: torch.device) -> Prepared:
+        if not self.network.is_built:
+            self.network.marks_opinions = isinstance(corpus, Spans) and corpus.states_opinions
+        return super().take_data(corpus, stage, device)
 
     @torch.no_grad()
     def copy_from(self, start: Network, training: Training) -> bool:
@@ -93,24 +118,47 @@ class AspectTagger(Task):
         return isinstance(start, AspectNetwork)
 
     def loss(self, batch: TreeBatch) -> Tensor:
-        logits = self.network(batch).float()
-        weights = logits.new_tensor([1, *[self.aspect_weight] * 3])
-        total = functional.cross_entropy(
-            logits, batch.labels, weights, ignore_index=NO_LABEL, reduction="sum"
-        )
+        things, words = self.network.read(batch)
+        marks = unpacked(batch.table[batch.order, LABEL].astype(np.int64))
+        first_leaves = batch.sentence_lengths.cumsum() - batch.sentence_lengths
+        is_stated = (marks.opinion[first_leaves] != UNSTATED).repeat(2 * batch.sentence_lengths - 1)
+        unmarked = np.where(is_stated[batch.order], self.unmarked_weight, 1)
+        total = _cross_entropy(things, marks.thing, self.aspect_weight, unmarked)
+        if words is not None:
+            marks = Marks(*(values[: batch.num_leaves] for values in marks))
+            logits = self.network.opinions.logits(words)
+            total = total + _cross_entropy(logits, marks.opinion, self.opinion_weight, 1)
+            total = total + self._tie_loss(words, batch, marks)
         return total * batch.weight
+
+    def _tie_loss(self, words: Tensor, batch: TreeBatch, marks: Marks) -> Tensor:
+        """Any word of an opinion's thing is right. If its sentence has none, no thing is."""
+        spans = runs_in(batch, marks.pair * (marks.opinion > NO_ASPECT))
+        ties = self.network.opinions.ties(words, batch, spans).float().log_softmax(1)
+        firsts, lengths = batch.sentences_of(spans[:, 0])
+        places = np.arange(ties.shape[1] - 1)
+        leaves = (firsts[:, None] + places).clip(max=batch.num_leaves - 1)
+        is_right = (marks.pair[leaves] == marks.pair[spans[:, :1]]) & (places < lengths[:, None])
+        is_right &= marks.thing[leaves] != NO_ASPECT
+        is_wrong = ~np.column_stack([~is_right.any(1), is_right])
+        ties = ties.masked_fill(torch.from_numpy(is_wrong).to(ties.device), -torch.inf)
+        return -ties.logsumexp(1).sum()
 
     def validation_step(self, batch: TreeBatch, index: int) -> None:
         if batch.weight:
-            self._counts += aspect_counts(scored_trees(batch, self.network(batch)))
+            trees = tagged_batch(self.network, batch)
+            self._counts += aspect_counts(tree.scored for tree in trees)
+            self._counts += opinion_counts(trees if self.network.marks_opinions else ())
 
     def test_step(self, batch: TreeBatch, index: int) -> None:
         self.validation_step(batch, index)
 
     def on_validation_epoch_end(self) -> None:
         metrics = self._take_metrics()
-        score = (metrics["aspect_f1"] + metrics.get("polarity_acc", 0)) / 2
-        self.report(self.validation_prefix, metrics | {"score": score})
+        votes = [metrics["aspect_f1"], metrics.get("polarity_acc", 0)]
+        if "opinion_f1" in metrics:
+            votes += [metrics["opinion_f1"], metrics.get("tie_acc", 0)]
+        self.report(self.validation_prefix, metrics | {"score": mean(votes)})
 
     def on_test_epoch_end(self) -> None:
         self.report("test", self._take_metrics())
@@ -119,5 +167,17 @@ class AspectTagger(Task):
         counts = dict(zip(_COUNTS, self.summed(self._counts[c] for c in _COUNTS), strict=True))
         self._counts.clear()
         metrics = {name: counts[a] / counts[b] for name, (a, b) in MEASURES.items() if counts[b]}
-        precision, recall = (metrics.get(f"aspect_{name}", 0) for name in ("precision", "recall"))
-        return metrics | {"aspect_f1": 2 * precision * recall / (precision + recall or 1)}
+        for kind in ("aspect", "opinion") if counts["opinions"] else ("aspect",):
+            precision, recall = (metrics.get(f"{kind}_{n}", 0) for n in ("precision", "recall"))
+            metrics[f"{kind}_f1"] = 2 * precision * recall / (precision + recall or 1)
+        return metrics
+
+
+def _cross_entropy(
+    logits: Tensor, classes: NDArray[np.int64], marked: float, unmarked: ArrayLike
+) -> Tensor:
+    """Summed, with one weight for the rows that are marked, and others for the rest."""
+    logits, gold = logits.float(), torch.from_numpy(classes).to(logits.device)
+    losses = functional.cross_entropy(logits, gold, ignore_index=UNSTATED, reduction="none")
+    weights = np.where(classes == NO_ASPECT, unmarked, marked).astype(np.float32)
+    return (losses * torch.from_numpy(weights).to(logits.device)).sum()

@@ -42,7 +42,7 @@ def _signature(columns: Sequence[str], labels: Sequence[str]) -> ModelSignature:
     outputs["probabilities"] = Map(DataType.double)
     outputs |= {"polarity": "string", "score": "double"} if polarities(labels) else {}
     outputs |= {"unknown_share": "double", "english": "boolean"}
-    outputs |= {"sentences": AnyType(), "aspects": AnyType()}
+    outputs |= {"sentences": AnyType(), "aspects": AnyType(), "opinions": AnyType()}
     return ModelSignature(
         Schema([ColSpec(AnyType(), name, required=False) for name in inputs]),
         Schema([ColSpec(kind, name, required=name == "text") for name, kind in outputs.items()]),

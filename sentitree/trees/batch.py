@@ -143,6 +143,14 @@ class TreeBatch:
         first_leaf = (lengths.cumsum() - lengths).repeat(2 * lengths - 1)
         return self._sorted(self.table[:, START : END + 1] + first_leaf[:, None])
 
+    def sentences_of(
+        self, leaves: NDArray[np.int64]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """For each of these leaves, the first leaf of its sentence, and that sentence's length."""
+        ends = self.sentence_lengths.cumsum()
+        trees = ends.searchsorted(leaves, "right")
+        return (ends - self.sentence_lengths)[trees], self.sentence_lengths[trees]
+
     def tree_by_tree(self, values: Tensor) -> NDArray[Any]:
         """Values `[nodes, ...]` on the host, in the order of `table`."""
         return values.cpu().numpy().take(self.positions, 0)
