@@ -23,11 +23,15 @@ def main(command: str, arguments: list[str]) -> None:
     add("files", nargs="*", default=["-"], help="files or folders; standard input by default")
     add("--format", choices=FORMATS, default="text", help="what to write (default: text)")
     add(
-        "--aspects", action="store_true", help="also find the things discussed, with their polarity"
+        "--aspects",
+        action="store_true",
+        help="also find the things discussed, and the opinions of them",
     )
     add_scoring_options(parser)
     options = parser.parse_intermixed_args(arguments)
     layout, aspects = layout_of(options), options.aspects or bool(options.aspect_model)
+    if len({*options.column}) > 1:
+        raise SentitreeError("predict scores one --column at a time")
     if aspects and options.format == "brackets":
         raise SentitreeError("brackets have no place for aspects; choose another --format")
     paths = [

@@ -12,7 +12,7 @@ from sentitree.readers.formats import Kind
 from sentitree.readers.table import Layout
 
 
-def add_scoring_options(parser: Arguments) -> None:
+def add_scoring_options(parser: Arguments, several_columns: bool = False) -> None:
     add = parser.add_argument
     add("--model", help="an exported folder, a checkpoint or a run id; the bundled one by default")
     add("--parser", help="likewise, for the parser that builds the trees")
@@ -22,7 +22,13 @@ def add_scoring_options(parser: Arguments) -> None:
         choices=get_args(Kind),
         help="what the input is, if not as its suffix or start says",
     )
-    add("--column", help="the text column of a table, by name or by position from 1")
+    again = "; give it again to join several" * several_columns
+    add(
+        "--column",
+        action="append",
+        default=[],
+        help=f"the text column of a table, by name or by position from 1{again}",
+    )
     add("--header", choices=("true", "false"), help="whether a table's first row names its columns")
     add("--sheet", help="of a workbook in which several hold text")
     add("--records", help="the path to them, in JSON that has several lists of texts")
@@ -35,7 +41,7 @@ def layout_of(options: Namespace) -> Layout:
     header = None if options.header is None else options.header == "true"
     return Layout(
         kind=options.input,
-        text_column=options.column,
+        text_column=options.column[0] if options.column else None,
         header=header,
         encoding=options.encoding,
         sheet=options.sheet,

@@ -1,186 +1,101 @@
-"""A table's texts through the models, kept in the compact form that a report needs."""
+"""A report's texts through the models, kept in the compact form that it needs."""
 
-import logging
-import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
 from sentitree.errors import SentitreeError
-from sentitree.inference.inputs import row_blocks, warn_of_foreign
-from sentitree.inference.prediction import Prediction
-from sentitree.inference.predictor import Predictor
-from sentitree.labels import THREE_CLASSES, polarities
-from sentitree.readers.columns import column, text_column
-from sentitree.readers.formats import tree_column
-from sentitree.readers.table import Layout, Table, counted, listed
-from sentitree.render.layout import places
-from sentitree.report.groups import grouped
-from sentitree.report.topics import Mention, Topic, Topics
-from sentitree.text.markup import readable
+from sentitree.inference.inputs import warn_of_foreign
+from sentitree.inference.predictor import CHARACTERS_PER_BLOCK, Predictor
+from sentitree.labels import polarities
+from sentitree.readers.table import listed
+from sentitree.report.mentions import Subject
+from sentitree.report.packing import packed_trees
+from sentitree.report.points import Points
+from sentitree.report.rows import Rows
+from sentitree.report.topics import Topics, complaints_among
+from sentitree.report.trend import Trend, changes, periods_of
+from sentitree.trees.tree import blocks
 
-log = logging.getLogger(__name__)
-
-MOST_TEXTS = 200_000
-_EXAMPLES_PER_POLARITY = 3
-_ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[Dd]$")
+_SAME = 0.8  # of a problem's texts; a user's topic that has these stands for it
 
 
 class Verdict(NamedTuple):
     """On one text. `certainty` is the probability of its polarity."""
 
-    row: int
-    id: str
-    text: str
-    group: str | None
     polarity: str
-    certainty: float
     score: float
+    certainty: float
     english: bool
 
 
-@dataclass
+@dataclass(frozen=True)
 class Findings:
-    """Attributes:
-    groups: The values of the column `by`, in the order to show.
-    trees: For each text, its `packed_trees`.
-    """
+    """`trees` has each text's `packed_trees`, if they were asked for."""
 
-    source: str
+    rows: Rows
     labels: tuple[str, ...]
-    by: str | None
-    groups: list[str]
     verdicts: list[Verdict]
-    topics: list[Topic]
+    problems: list[Subject]
+    likings: list[Subject]
+    topics: list[Subject]
+    trend: Trend | None
     trees: list[NDArray[np.uint8]]
-
-    def as_dict(self) -> dict[str, Any]:
-        members: dict[str | None, list[Verdict]] = {group: [] for group in self.groups}
-        for verdict in self.verdicts if self.by else ():
-            members[verdict.group].append(verdict)
-        groups = [{"group": g, "texts": len(of), **_counts(of)} for g, of in members.items()]
-        return {
-            "source": self.source,
-            "texts": len(self.verdicts),
-            **_counts(self.verdicts),
-            "not_english": sum(not verdict.english for verdict in self.verdicts),
-            **({"by": self.by, "groups": groups} if self.by else {}),
-            "topics": [*map(self._topic, self.topics)],
-        }
-
-    def _topic(self, topic: Topic) -> dict[str, Any]:
-        mentions = topic.strongest_first()
-        members: dict[str | None, list[Mention]] = {}
-        for mention in mentions if self.by else ():
-            members.setdefault(self.verdicts[mention.text].group, []).append(mention)
-        examples = [
-            self._example(mention)
-            for polarity in THREE_CLASSES
-            for mention in islice(
-                (m for m in mentions if m.polarity == polarity), _EXAMPLES_PER_POLARITY
-            )
-        ]
-        groups = {"groups": {g: _counts(of) for g, of in members.items()}} if self.by else {}
-        return {"term": topic.term, **_counts(mentions), **groups, "examples": examples}
-
-    def _example(self, mention: Mention) -> dict[str, Any]:
-        verdict = self.verdicts[mention.text]
-        return {
-            "row": verdict.row,
-            "id": verdict.id or None,
-            "polarity": mention.polarity,
-            "score": mention.score,
-            "text": readable(verdict.text[slice(*mention.passage)]),
-            "phrase": readable(verdict.text[slice(*mention.mark)]) or None,
-        }
-
-
-def _counts(items: Sequence[Verdict] | Sequence[Mention]) -> dict[str, int]:
-    counts = Counter(item.polarity for item in items)
-    return {polarity: counts[polarity] for polarity in THREE_CLASSES}
 
 
 def examine(
-    predictor: Predictor,
-    table: Table,
-    layout: Layout,
-    by: str | None,
-    id_column: str | None,
-    own_topics: Mapping[str, Sequence[str]],
+    predictor: Predictor, rows: Rows, own_topics: Mapping[str, Sequence[str]], with_trees: bool
 ) -> Findings:
-    """`by` and `id_column` name columns. Without the second, one that is called an id serves."""
     if polarities(predictor.labels) is None:
         raise SentitreeError(f"the model's labels ({listed(predictor.labels)}) are no sentiment")
-    if tree_column(table, layout) is not None:
-        raise SentitreeError(f"{table.source}: holds trees, and a report is made of texts")
-    chosen = {"text": 0 if table.kind == "lines" else text_column(table, layout)}
-    if ids := [i for i, name in enumerate(table.columns) if _ID.search(name)]:
-        chosen["id"] = max(ids, key=lambda i: len({cells[i] for cells in table.sample}))
-    for role, name in {"id": id_column, "group": by}.items():
-        if name is not None:
-            chosen[role] = column(table, name, "--id" if role == "id" else "--by")
-    filled = [*islice((row for row in table.rows if not row.is_blank), MOST_TEXTS + 1)]
-    if len(filled) > MOST_TEXTS:
-        raise SentitreeError(f"{table.source}: a report takes at most {MOST_TEXTS:,} rows")
-    if not (rows := [row for row in filled if readable(row.cells[chosen["text"]]).strip()]):
-        raise SentitreeError(f"{table.source}: holds no texts")
-    if blank := len(filled) - len(rows):
-        table.left_out.append(f"{counted(blank, 'row')} with no text")
-    by = None if by is None else table.columns[chosen["group"]]
-    groups, order = grouped([row.cells[chosen["group"]] for row in rows], by) if by else ([], [])
-    log.info("Read %s", table.account(len(rows), **chosen))
-
-    topics = Topics(own_topics)
+    terms = [term for of_topic in own_topics.values() for term in of_topic]
+    complaints = complaints_among(terms, predictor)
+    topics, points = Topics(own_topics, complaints), Points()
     verdicts: list[Verdict] = []
     trees = []
-    with tqdm(total=len(rows), unit=" texts", leave=False, disable=None, delay=1) as progress:
-        for block in row_blocks(
-            replace(table, rows=(row._replace(is_latest=False) for row in rows))
-        ):
-            answers = predictor.tagged([row.cells[chosen["text"]] for row in block])
-            for (line, cells, _), (prediction, tags) in zip(block, answers, strict=True):
-                topics.add(len(verdicts), prediction, tags)
-                trees.append(packed_trees(prediction))
+    with tqdm(total=len(rows.texts), unit=" texts", leave=False, disable=None, delay=1) as progress:
+        for block in blocks([len(text) + 1 for text in rows.texts], CHARACTERS_PER_BLOCK):
+            for index, (prediction, tags) in enumerate(
+                predictor.tagged(rows.texts[block]), block.start
+            ):
+                topics.add(index, prediction, tags)
+                points.add(index, prediction, tags)
+                trees += [packed_trees(prediction)] if with_trees else []
+                certainty, english = round(prediction.verdict()[1], 6), bool(prediction.is_english)
                 verdicts.append(
-                    Verdict(
-                        row=line,
-                        id=cells[chosen["id"]] if "id" in chosen else "",
-                        text=prediction.text,
-                        group=groups[len(verdicts)] if by else None,
-                        certainty=round(prediction.verdict()[1], 6),
-                        english=bool(prediction.is_english),
-                        **prediction.polarity_fields(),
-                    )
+                    Verdict(**prediction.polarity_fields(), certainty=certainty, english=english)
                 )
-            progress.update(len(block))
+            progress.update(block.stop - block.start)
     warn_of_foreign(sum(not verdict.english for verdict in verdicts))
-    source, ranked = Path(str(table.source)).name, topics.most_mentioned_first()
-    return Findings(source, predictor.labels, by, order, verdicts, ranked, trees)
+
+    ranked = topics.most_mentioned_first()
+    own = [topic for topic in ranked if topic.is_own and topic.term in complaints]
+    problems = _with_own(points.commonest(-1, rows.texts), own)
+    likings, trend = points.commonest(1, rows.texts), _trend(rows, verdicts, problems)
+    return Findings(rows, predictor.labels, verdicts, problems, likings, ranked, trend, trees)
 
 
-def packed_trees(prediction: Prediction) -> NDArray[np.uint8]:
-    """The bytes of a row for each node, and of one more after each sentence.
+def _with_own(found: list[Subject], topics: Sequence[Subject]) -> list[Subject]:
+    """With the user's topics that are complaints in themselves."""
+    own = [replace(t, mentions=[m for m in t.mentions if m.polarity == "negative"]) for t in topics]
+    for topic in own:
+        texts = {*topic.texts}
+        found = [
+            problem
+            for problem in found
+            if len(texts.intersection(problem.texts)) < _SAME * len(problem.texts)
+        ]
+    problems = [problem for problem in own + found if problem.mentions]
+    return sorted(problems, key=lambda problem: -len(problem.mentions))
 
-    Two numbers of 32 bits come first. For a word, they are the characters since the word before,
-    and its length, negated. For a longer phrase they are how far back its children are. Then come
-    16 bits each for the label, its percentage and the four `places`. Small numbers compress well.
-    """
-    tables, done = [], 0
-    pairs = zip(prediction.sentences, prediction.shown(), strict=True)
-    for ((tree, probabilities), offsets), (_, words) in pairs:
-        wide, narrow = (np.zeros((len(tree.nodes) + 1, n), t) for n, t in ((2, "<i4"), (6, "<i2")))
-        wide[:-1] = np.arange(len(tree.nodes))[:, None] - tree.children
-        bounds = np.array(offsets).ravel()
-        wide[: len(offsets)] = np.diff(bounds, prepend=done).reshape(-1, 2) * (1, -1)
-        narrow[:-1, 0], narrow[:-1, 1] = probabilities.argmax(1), 100 * probabilities.max(1) + 0.5
-        narrow[:, 2:] = places(tree, words)
-        tables.append(np.hstack([wide.view(np.uint8), narrow.view(np.uint8)]))
-        done = bounds[-1]
-    return np.concatenate(tables)
+
+def _trend(rows: Rows, verdicts: Sequence[Verdict], problems: Sequence[Subject]) -> Trend | None:
+    if rows.dates is None:
+        return None
+    negative = [index for index, verdict in enumerate(verdicts) if verdict.polarity == "negative"]
+    sets = [negative, *(problem.texts for problem in problems)]
+    return Trend(periods_of(rows.dates), changes(rows.dates, rows.breakdowns, sets))

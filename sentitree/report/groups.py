@@ -1,63 +1,56 @@
 """A column's values as the groups of a breakdown."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
 
-from sentitree.errors import SentitreeError
 from sentitree.labels import is_number, label_name
+from sentitree.report.dates import is_version
 
 NONE = "(none)"
 
-_ISO_MONTH = re.compile(r"\d{4}-\d\d(?=-\d\d|$)")
-_MAYBE_A_DATE = re.compile(r"\d+[-./]\w+[-./]\d+|\d.*\b\d{4}\b")
+_VERSION = re.compile(r"(?i)v?\d{1,20}(?:\.\d{1,20})*")
 
 
-def grouped(cells: Sequence[str], column: str) -> tuple[list[str], list[str]]:
-    """Each cell's group, and the groups in the order to show. Dates go by month, and letter case
-    and spacing make no difference."""
-    counts = Counter(" ".join(cell.split()) for cell in cells)
-    values = [value for value, _ in counts.most_common() if value]
-    if months := _months(values, column):
-        name_of, order = months, sorted({*months.values()})
-    elif all(is_number(label_name(value)) for value in values):
-        name_of = {value: label_name(value) for value in values}
+class Breakdown(NamedTuple):
+    """Attributes:
+    groups: In the order to show.
+    of_texts: Each text's index among them.
+    is_by_month: Whether the column holds dates.
+    """
+
+    column: str
+    groups: list[str]
+    of_texts: list[int]
+    is_by_month: bool = False
+
+
+def by_month(dates: Sequence[date | None], column: str) -> Breakdown:
+    months = [day.isoformat()[:7] if day else "" for day in dates]
+    return _numbered(column, months, sorted({*months} - {""}))._replace(is_by_month=True)
+
+
+def by_value(cells: Sequence[str], column: str) -> Breakdown:
+    """Letter case and spacing make no difference. Numbers go by size, and words by frequency."""
+    cells = [" ".join(cell.split()) for cell in cells]
+    values = [value for value, _ in Counter(cells).most_common() if value]
+    usual = {value.casefold(): value for value in reversed(values)}
+    name_of = {value: usual[value.casefold()] for value in values}
+    order = [*dict.fromkeys(name_of.values())]
+    are_numbers = all(is_number(label_name(value)) for value in values)
+    if not is_version(column) and all(label_name(v).removeprefix("-").isdecimal() for v in values):
+        name_of = {value: label_name(value) for value in values}  # a spreadsheet writes 2 as 2.0
         order = sorted({*name_of.values()}, key=float)
-    else:
-        usual = {value.casefold(): value for value in reversed(values)}
-        name_of = {value: usual[value.casefold()] for value in values}
-        order = list(dict.fromkeys(name_of.values()))
-    groups = [name_of.get(" ".join(cell.split()), NONE) for cell in cells]
-    return groups, order + [NONE] * (NONE in groups and NONE not in order)
+    elif all(map(_VERSION.fullmatch, values)) and (is_version(column) or not are_numbers):
+        order.sort(key=lambda value: [*map(int, re.findall(r"\d+", value))])
+    elif are_numbers:
+        order.sort(key=lambda value: float(label_name(value)))
+    return _numbered(column, [name_of.get(cell, "") for cell in cells], order)
 
 
-def _months(values: list[str], column: str) -> dict[str, str] | None:
-    """None unless nearly all are dates. The rest then have no group."""
-    enough = 0.9 * len(values)
-    if len(iso := {v: month[0] for v in values if (month := _ISO_MONTH.match(v))}) > enough:
-        return iso
-    if len(dates := [*filter(_MAYBE_A_DATE.search, values)]) <= enough:
-        return None
-    import pandas as pd
-
-    readings = []
-    for day_first in (False, True):
-        with warnings.catch_warnings(action="ignore"):
-            parsed = pd.to_datetime(dates, "coerce", day_first, utc=True, format="mixed")
-        readings.append({v: f"{d:%Y-%m}" for v, d in zip(dates, parsed, strict=True) if d == d})
-    if len(readings[0]) <= enough:
-        return None
-    # A date that has one reading only, such as 25/03/2024, shows the order for the rest.
-    pairs = (re.match(r"(\d\d?)[-./](\d\d?)[-./]", value) for value in dates)
-    orders = {int(m[1]) > 12 for m in pairs if m and max(int(m[1]), int(m[2])) > 12}
-    if len(orders) == 1:
-        return readings[orders.pop()]
-    if unclear := [
-        v for v in readings[0] if not v[:4].isdigit() and readings[0][v] != readings[1].get(v)
-    ]:
-        raise SentitreeError(
-            f"cannot tell the day from the month in {unclear[0]!r} of column {column!r}; "
-            "write the dates as 2024-03-25"
-        )
-    return readings[0]
+def _numbered(column: str, names: Sequence[str], order: list[str]) -> Breakdown:
+    groups = [*dict.fromkeys([*order, *[NONE] * ("" in names)])]
+    index = {group: at for at, group in enumerate(groups)}
+    return Breakdown(column, groups, [index[name or NONE] for name in names])

@@ -1,23 +1,22 @@
 """The things that texts discuss, each with the passages behind it."""
 
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import regex
-import snowballstemmer
 
 from sentitree.errors import SentitreeError
-from sentitree.inference.aspects import Tagged, aspect_at, aspects_in
-from sentitree.inference.prediction import Prediction, polarity_matrix
+from sentitree.inference.aspects import Tagged, aspect_at, words_at
+from sentitree.inference.prediction import DECIMALS, Prediction, polarity_matrix
+from sentitree.inference.predictor import Predictor
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.decoding import read_text
+from sentitree.report.mentions import NOWHERE, Mention, Span, Subject
+from sentitree.report.terms import lexicon, stem
 from sentitree.text.markup import blanked, readable
 
 type Stems = tuple[str, ...]
@@ -27,35 +26,17 @@ _ARTICLES = regex.compile(r"^(?:(?:the|an?|my|our|their|its|this|these) )+")
 _CLEAR, _LONGEST_MARK = 0.5, 8
 
 
-class Mention(NamedTuple):
-    """Each pair is a range of characters in the text whose index is `text`.
-
-    Attributes:
-        mark: The phrase that decides; empty if none does.
-    """
-
-    text: int
-    polarity: str
-    score: float
-    thing: tuple[int, int]
-    mark: tuple[int, int]
-    passage: tuple[int, int]
-
-
 @dataclass
-class Topic:
+class _Topic:
     """A text counts once for each polarity with which it mentions the topic."""
 
     name: str | None = None
     forms: Counter[str] = field(default_factory=Counter)
     mentions: dict[tuple[int, str], Mention] = field(default_factory=dict)
 
-    @property
-    def term(self) -> str:
-        return self.name or self.forms.most_common(1)[0][0]
-
-    def strongest_first(self) -> list[Mention]:
-        return sorted(self.mentions.values(), key=lambda mention: -abs(mention.score))
+    def subject(self) -> Subject:
+        mentions = sorted(self.mentions.values(), key=lambda mention: -abs(mention.score))
+        return Subject(self.name or self.forms.most_common(1)[0][0], mentions, bool(self.name))
 
 
 def read_topics(given: str) -> dict[str, list[str]]:
@@ -66,11 +47,14 @@ def read_topics(given: str) -> dict[str, list[str]]:
     lines = read_text(Path(given).expanduser()).splitlines() if is_file else [given]
     topics: dict[str, list[str]] = {}
     for line in lines:
-        name, colon, rest = line.partition(":")
-        words = [w.strip(" \"'[]-") for w in regex.split("[,;\t]", rest if colon else name)]
-        words = [*filter(_WORD.search, words)]
-        for topic, terms in {name.strip(): words}.items() if colon else ((w, []) for w in words):
-            topics.setdefault(topic, [topic]).extend(terms)
+        name = None
+        for item in regex.split("[,;\t]", line):
+            *heading, word = (part.strip(" \"'[]-") for part in item.split(":", 1))
+            name = heading[0] if heading else name
+            if name is not None:
+                topics.setdefault(name, [name]).extend([word] if _WORD.search(word) else [])
+            elif _WORD.search(word):
+                topics.setdefault(word, [word])
     if not topics or not all(map(_WORD.search, topics)):
         raise SentitreeError(
             f"{given}: write each topic as `price` or `delivery: shipping, courier`"
@@ -83,58 +67,86 @@ class Topics:
 
     Args:
         own: The user's topics, each with its words. They count wherever they occur.
+        complaints: Those of the words that say in themselves that something is wrong.
     """
 
-    def __init__(self, own: Mapping[str, Sequence[str]]) -> None:
-        self._stem = cache(snowballstemmer.stemmer("english").stemWord)
-        self._own = {name: Topic(name) for name in own}
-        self._terms = {
-            self._stems(t): self._own[name] for name, terms in own.items() for t in terms
-        }
+    def __init__(self, own: Mapping[str, Sequence[str]], complaints: Collection[str] = ()) -> None:
+        self._own = {name: _Topic(name) for name in own}
+        self._terms = {_stems(t): self._own[name] for name, terms in own.items() for t in terms}
+        self._complaints = {*map(_stems, complaints)}
         self._longest_first = sorted({*map(len, self._terms)}, reverse=True)
-        self._found: dict[Stems, Topic] = {}
+        self._found: dict[Stems, _Topic] = {}
 
     def add(self, index: int, prediction: Prediction, tags: Sequence[Tagged]) -> None:
-        text = prediction.text
-        own = [(topic, aspect_at(tags, a, b)) for topic, a, b in self._own_terms_in(text)]
-        found = []
-        for aspect in aspects_in(tags):
-            if not any(a["start"] < aspect["end"] and aspect["start"] < a["end"] for _, a in own):
-                form = " ".join(readable(text[aspect["start"] : aspect["end"]]).lower().split())
-                if stems := self._stems(form := _ARTICLES.sub("", form)):
-                    topic = self._found.setdefault(stems, Topic())
-                    topic.forms[form] += 1
-                    found.append((topic, aspect))
-        for topic, aspect in own + found:
-            topic.mentions.setdefault(
-                (index, aspect["polarity"]), _mention(index, prediction, aspect)
+        text, own = prediction.text, [*self._own_terms_in(prediction.text)]
+        felt = [
+            (
+                self._terms[term],
+                _complaint(prediction, span)
+                if term in self._complaints
+                else aspect_at(tags, *span),
             )
+            for term, span in own
+        ]
+        taken = [span for _, span in own]
+        for aspect in prediction.aspects or ():
+            first, last = words_at(taken, aspect["start"], aspect["end"])
+            form = " ".join(readable(text[aspect["start"] : aspect["end"]]).lower().split())
+            if first >= last and (stems := _stems(form := _ARTICLES.sub("", form))):
+                topic = self._found.get(stems) or self._found.setdefault(stems, _Topic())
+                topic.forms[form] += 1
+                felt.append((topic, aspect))
+        for topic, aspect in felt:
+            if (key := (index, aspect["polarity"])) not in topic.mentions:
+                topic.mentions[key] = _mention(index, prediction, aspect)
 
-    def most_mentioned_first(self) -> list[Topic]:
-        topics = [*self._own.values(), *self._found.values()]
+    def most_mentioned_first(self) -> list[Subject]:
+        topics = (topic.subject() for topic in [*self._own.values(), *self._found.values()])
         return sorted(topics, key=lambda topic: (-len(topic.mentions), topic.term))
 
-    def _stems(self, term: str) -> Stems:
-        return tuple(map(self._stem, _WORD.findall(term.lower())))
-
-    def _own_terms_in(self, text: str) -> Iterator[tuple[Topic, int, int]]:
+    def _own_terms_in(self, text: str) -> Iterator[tuple[Stems, Span]]:
         words = [*_WORD.finditer(blanked(text))] if self._terms else []
-        stems, at = [self._stem(word[0].lower()) for word in words], 0
+        stems, at = [stem(word[0]) for word in words], 0
         while at < len(words):
             terms = (tuple(stems[at : at + length]) for length in self._longest_first)
             if term := next(filter(self._terms.__contains__, terms), ()):
-                yield self._terms[term], words[at].start(), words[at + len(term) - 1].end()
+                yield term, (words[at].start(), words[at + len(term) - 1].end())
             at += len(term) or 1
+
+
+def _stems(term: str) -> Stems:
+    return tuple(map(stem, _WORD.findall(term)))
+
+
+def complaints_among(terms: Sequence[str], predictor: Predictor) -> set[str]:
+    """`crash` is one, and `price` is not, though people speak of it mostly to complain."""
+    signs, found = lexicon().signs, set()
+    for term, prediction in zip(terms, predictor.of_texts(terms, aspects=True), strict=True):
+        things = [(thing["start"], thing["end"]) for thing in prediction.aspects or ()]
+        is_judged = any(
+            opinion["score"] < -_CLEAR and (opinion["start"], opinion["end"]) not in things
+            for opinion in prediction.opinions or ()
+        )
+        is_listed = any(signs.get(key) == -1 for key, *_ in lexicon().terms(term.lower().split()))
+        if is_listed or (is_judged and prediction.polarity_fields()["score"] < -_CLEAR):
+            found.add(term)
+    return found
+
+
+def _complaint(prediction: Prediction, span: Span) -> dict[str, Any]:
+    """As an aspect. It is negative unless its sentence is praise, as `It never crashes` is."""
+    (_, probabilities), _ = prediction.sentence_at(span[0])
+    negative, _, positive = probabilities[-1] @ polarity_matrix(prediction.labels)
+    polarity = "positive" if positive - negative > _CLEAR else "negative"
+    score = float(positive if polarity == "positive" else -negative)
+    return {"start": span[0], "end": span[1], "polarity": polarity, "score": round(score, DECIMALS)}
 
 
 def _mention(index: int, prediction: Prediction, aspect: Mapping[str, Any]) -> Mention:
     """The deciding phrase is the smallest one around the thing that is clearly on its side."""
     start, end = thing = aspect["start"], aspect["end"]
-    sentences = prediction.sentences
-    (tree, probabilities), offsets = next(
-        (s for s in sentences if start < s[1][-1][1]), sentences[-1]
-    )
-    word = min(bisect_right(offsets, start, key=itemgetter(1)), len(offsets) - 1)
+    (tree, probabilities), offsets = prediction.sentence_at(start)
+    word = min(words_at(offsets, start, end)[0], len(offsets) - 1)
     sign = THREE_CLASSES.index(aspect["polarity"]) - 1
     support = probabilities @ (polarity_matrix(prediction.labels) @ np.array([-sign, 0, sign]))
     firsts, lasts = tree.spans.T
@@ -145,6 +157,6 @@ def _mention(index: int, prediction: Prediction, aspect: Mapping[str, Any]) -> M
         if support[child] < 0.9 * support[node] or lasts[child] - firsts[child] < 2:
             break
         node = child
-    mark = (offsets[firsts[node]][0], offsets[lasts[node] - 1][1]) if support[node] > 0 else (0, 0)
+    mark = (offsets[firsts[node]][0], offsets[lasts[node] - 1][1]) if support[node] > 0 else NOWHERE
     passage = offsets[0][0], max(offsets[-1][1], end)
     return Mention(index, aspect["polarity"], aspect["score"], thing, mark, passage)
