@@ -29,7 +29,7 @@ def tree_svg(
         marked: The position of a word to highlight.
         ringed: The nodes to highlight.
     """
-    *nodes, (width, height, side_width, side_height) = places(scored.tree, words).tolist()
+    *nodes, (width, height, side_width, side_height) = places([scored.tree], [words]).tolist()
     shown, upright, sideways = [*map(shortened, words)], [], []
     for parent, children in enumerate(scored.tree.children[len(words) :].tolist(), len(words)):
         # Square corners: a slanted edge would run through the nodes of a lower subtree.

@@ -59,12 +59,11 @@ def examine(
     trees = []
     with tqdm(total=len(rows.texts), unit=" texts", leave=False, disable=None, delay=1) as progress:
         for block in blocks([len(text) + 1 for text in rows.texts], CHARACTERS_PER_BLOCK):
-            for index, (prediction, tags) in enumerate(
-                predictor.tagged(rows.texts[block]), block.start
-            ):
+            answers = predictor.tagged(rows.texts[block])
+            trees += packed_trees([prediction for prediction, _ in answers]) if with_trees else []
+            for index, (prediction, tags) in enumerate(answers, block.start):
                 topics.add(index, prediction, tags)
                 points.add(index, prediction, tags)
-                trees += [packed_trees(prediction)] if with_trees else []
                 certainty, english = round(prediction.verdict()[1], 6), bool(prediction.is_english)
                 verdicts.append(
                     Verdict(**prediction.polarity_fields(), certainty=certainty, english=english)

@@ -6,12 +6,12 @@ from importlib.resources import files
 from itertools import chain
 from typing import Any, NamedTuple
 
-import snowballstemmer
+import Stemmer
 import yaml
 
 NOT = "not "
 
-_STEMMER = snowballstemmer.stemmer("english")
+_STEMMER = Stemmer.Stemmer("english")
 _REACH = 4  # of a negation, in words
 
 
@@ -28,6 +28,7 @@ def _lists() -> dict[str, Any]:
     return dict(yaml.safe_load((files(__package__) / "words.yaml").read_bytes()))
 
 
+@cache
 def _entries(name: str) -> set[str]:
     return {*_lists()[name].split(", ")}
 
