@@ -92,6 +92,12 @@ class Prediction:
         at = bisect_right(self.sentences, character, key=lambda sentence: sentence[1][-1][1])
         return self.sentences[min(at, len(self.sentences) - 1)]
 
+    def score_at(self, character: int) -> float:
+        """That sentence's positive probability minus its negative one."""
+        root = self.sentence_at(character)[0].probabilities[-1]
+        negative, _, positive = (root @ polarity_matrix(self.labels)).tolist()
+        return float(positive - negative)
+
     def shown(self) -> list[tuple[ScoredTree, list[str]]]:
         """Each sentence with its words as the text spells them."""
         return [

@@ -18,6 +18,8 @@ from sentitree.trees import TreeBatch
 from sentitree.trees.tree import positions_within
 
 _OPINION_WIDTH = 64
+_DETOURS = 6  # doublings in the size of the phrase that joins an opinion to a word
+_LOUDER = 4  # so that a word's few chances of naming a thing are heard among its many states
 _FAR = 12  # in words; a tie does not tell greater distances apart
 
 
@@ -41,10 +43,11 @@ class OpinionHead(nn.Module):
         self.neighbours, self.classifier = nn.Linear(3 * width, width), nn.Linear(width, classes)
         self.as_opinion, self.as_thing = nn.Linear(width, width), nn.Linear(width, width)
         self.distance = nn.Embedding.from_pretrained(torch.zeros(2 * _FAR + 1, width), freeze=False)
+        self.detour = nn.Embedding.from_pretrained(torch.zeros(_DETOURS, width), freeze=False)
         self.to_word, self.to_none = nn.Linear(width, 1), nn.Linear(width, 1)
 
     def forward(self, nodes: Tensor, words: Tensor, batch: TreeBatch) -> Tensor:
-        """`[leaves, width]`, from each leaf's two passes, its word, and those of its neighbours."""
+        """`[leaves, width]`, from each leaf's states and word, and those of its neighbours."""
         own = (self.of_nodes(nodes) + words).relu()
         is_inner = torch.from_numpy(positions_within(batch.sentence_lengths) > 0).to(own.device)
         before, after = own.roll(1, 0) * is_inner[:, None], (own * is_inner[:, None]).roll(-1, 0)
@@ -70,14 +73,29 @@ class OpinionHead(nn.Module):
 
         firsts, lengths = batch.sentences_of(starts)
         opinion, word = every.repeat(lengths), positions_within(lengths, firsts)
-        distance = word - word.clip(starts[opinion], ends[opinion] - 1)
+        nearest = word.clip(starts[opinion], ends[opinion] - 1)
         pairs = self.as_opinion(opinions)[on_device(opinion)]
         pairs = pairs + self.as_thing(self.dropout(states))[on_device(word)]
-        pairs = pairs + self.distance(on_device(distance.clip(-_FAR, _FAR) + _FAR))
+        pairs = pairs + self.distance(on_device((word - nearest).clip(-_FAR, _FAR) + _FAR))
+        pairs = pairs + self.detour(on_device(_detours(batch, word, nearest)))
         scores = self.to_word(pairs.relu())[:, 0]
         padded = scores.new_full((len(spans), lengths.max(initial=0)), -torch.inf)
         padded[on_device(opinion), on_device(word - firsts[opinion])] = scores
         return torch.cat([self.to_none(opinions), padded], 1)
+
+
+def _detours(
+    batch: TreeBatch, firsts: NDArray[np.int64], seconds: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """For pairs of leaves, how far apart the tree has them: the logarithm of how many further words
+    the smallest phrase around both has."""
+    spans, low, high = batch.host_spans, np.minimum(firsts, seconds), np.maximum(firsts, seconds)
+    # Each gap between two words splits one phrase, and the largest of those between joins them.
+    sizes = np.zeros(batch.num_leaves, np.int64)
+    sizes[spans[batch.host_children[:, 0], 1] - 1] = np.diff(spans[batch.num_leaves :])[:, 0]
+    joining = np.maximum.reduceat(sizes, np.column_stack([low, high]).ravel())[::2]
+    further = (joining - (high - low)) * (low < high)
+    return np.frexp(further)[1].clip(max=_DETOURS - 1).astype(np.int64)
 
 
 class AspectNetwork(Network):
@@ -101,7 +119,7 @@ class AspectNetwork(Network):
         self.word_head = nn.Linear(self.leaves.dim, self.head.out_features)
         self.classifier = nn.Linear(self.head.out_features, len(self.labels))
         if self.marks_opinions:
-            sizes = self.head.in_features, self.leaves.dim, len(self.labels)
+            sizes = self.head.in_features + len(self.labels), self.leaves.dim, len(self.labels)
             self.opinions = OpinionHead(*sizes, self.dropout)
 
     def forward(self, batch: TreeBatch) -> Tensor:
@@ -124,5 +142,6 @@ class AspectNetwork(Network):
         things = self.classifier(self.dropout(hidden.relu()))
         if not self.marks_opinions:
             return Reading(things, None)
-        head = self.opinions
-        return Reading(things, head(both[: batch.num_leaves], at_leaves(head.of_words), batch))
+        leaves = slice(batch.num_leaves)
+        known = torch.cat([both[leaves], _LOUDER * things[leaves].detach().softmax(1).to(both)], 1)
+        return Reading(things, self.opinions(known, at_leaves(self.opinions.of_words), batch))

@@ -135,11 +135,9 @@ def complaints_among(terms: Sequence[str], predictor: Predictor) -> set[str]:
 
 def _complaint(prediction: Prediction, span: Span) -> dict[str, Any]:
     """As an aspect. It is negative unless its sentence is praise, as `It never crashes` is."""
-    (_, probabilities), _ = prediction.sentence_at(span[0])
-    negative, _, positive = probabilities[-1] @ polarity_matrix(prediction.labels)
-    polarity = "positive" if positive - negative > _CLEAR else "negative"
-    score = float(positive if polarity == "positive" else -negative)
-    return {"start": span[0], "end": span[1], "polarity": polarity, "score": round(score, DECIMALS)}
+    score = round(prediction.score_at(span[0]), DECIMALS)
+    polarity, score = ("positive", score) if score > _CLEAR else ("negative", min(score, 0))
+    return {"start": span[0], "end": span[1], "polarity": polarity, "score": score}
 
 
 def _mention(index: int, prediction: Prediction, aspect: Mapping[str, Any]) -> Mention:

@@ -28,6 +28,7 @@ from sentitree.trees import TreeBatch
 from sentitree.trees.marks import UNSTATED, Marks, unpacked
 from sentitree.trees.tree import LABEL
 
+_TIE_WEIGHT = 2  # an opinion has one tie, but several words
 _COUNTS = sorted({*chain(*MEASURES.values())})
 
 
@@ -128,7 +129,7 @@ class AspectTagger(Task):
             marks = Marks(*(values[: batch.num_leaves] for values in marks))
             logits = self.network.opinions.logits(words)
             total = total + _cross_entropy(logits, marks.opinion, self.opinion_weight, 1)
-            total = total + self._tie_loss(words, batch, marks)
+            total = total + _TIE_WEIGHT * self._tie_loss(words, batch, marks)
         return total * batch.weight
 
     def _tie_loss(self, words: Tensor, batch: TreeBatch, marks: Marks) -> Tensor:

@@ -137,11 +137,15 @@ class TreeBatch:
         return self._sorted(np.arange(self.num_trees).repeat(2 * self.sentence_lengths - 1))
 
     @cached_property
-    def spans(self) -> Tensor:
-        """`[nodes, 2]`, the first leaf under a node and one past the last."""
+    def host_spans(self) -> NDArray[np.int64]:
         lengths = self.sentence_lengths
         first_leaf = (lengths.cumsum() - lengths).repeat(2 * lengths - 1)
-        return self._sorted(self.table[:, START : END + 1] + first_leaf[:, None])
+        return (self.table[:, START : END + 1] + first_leaf[:, None]).take(self.order, 0)
+
+    @cached_property
+    def spans(self) -> Tensor:
+        """`[nodes, 2]`, the first leaf under a node and one past the last."""
+        return self._tensor(self.host_spans)
 
     def sentences_of(
         self, leaves: NDArray[np.int64]
