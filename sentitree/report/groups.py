@@ -1,6 +1,7 @@
 """A column's values as the groups of a breakdown."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
@@ -33,11 +34,12 @@ def by_month(dates: Sequence[date | None], column: str) -> Breakdown:
 
 
 def by_value(cells: Sequence[str], column: str) -> Breakdown:
-    """Letter case and spacing make no difference. Numbers go by size, and words by frequency."""
+    """Letter case, spacing and a final period make no difference. Numbers go by size,
+    and words by frequency."""
     cells = [" ".join(cell.split()) for cell in cells]
     values = [value for value, _ in Counter(cells).most_common() if value]
-    usual = {value.casefold(): value for value in reversed(values)}
-    name_of = {value: usual[value.casefold()] for value in values}
+    usual = {_folded(value): value for value in reversed(values)}
+    name_of = {value: usual[_folded(value)] for value in values}
     order = [*dict.fromkeys(name_of.values())]
     are_numbers = all(is_number(label_name(value)) for value in values)
     if not is_version(column) and all(label_name(v).removeprefix("-").isdecimal() for v in values):
@@ -48,6 +50,10 @@ def by_value(cells: Sequence[str], column: str) -> Breakdown:
     elif are_numbers:
         order.sort(key=lambda value: float(label_name(value)))
     return _numbered(column, [name_of.get(cell, "") for cell in cells], order)
+
+
+def _folded(value: str) -> str:
+    return unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
 
 
 def _numbered(column: str, names: Sequence[str], order: list[str]) -> Breakdown:

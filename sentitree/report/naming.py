@@ -72,18 +72,18 @@ def _around(mention: Mention, text: str) -> tuple[Phrase, Phrase, Phrase]:
 def _extended(before: Phrase, within: Phrase, after: Phrase, usual: set[str]) -> Iterator[Phrase]:
     lists = lexicon()
 
+    empty = lists.fillers, lists.verdicts, lists.wholes, lists.particles
+
     def is_telling(word: str) -> bool:
-        key = stem(word)
-        is_empty = key in lists.fillers or key in lists.verdicts or key in lists.wholes
-        return (
-            word.isalpha()
-            and key in usual
-            and not (is_empty or word in lists.negations or word in lists.breaks)
-        )
+        is_empty = any(stem(word) in each for each in empty)
+        is_grammar = word in lists.negations or word in lists.breaks
+        return word.isalpha() and stem(word) in usual and not (is_empty or is_grammar)
 
     def is_link(word: str) -> bool:
         return word.isalpha() and stem(word) in lists.fillers
 
+    if after[:1] == ("to",) and after[1:] and stem(after[1]) in usual - lists.fillers:
+        yield within + after[:2]  # `easy to use`
     for size in (1, 2):
         left, right = before[-size:], after[:size]
         if (

@@ -36,7 +36,8 @@ def _entries(name: str) -> set[str]:
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     word = word.lower()
-    return word if word in _entries("unstemmed") else str(_STEMMER.stemWord(word))
+    is_adverb = word.endswith("ly") and word in _entries("fillers")  # `highly` is not `high`
+    return word if is_adverb or word in _entries("unstemmed") else str(_STEMMER.stemWord(word))
 
 
 class Lexicon:

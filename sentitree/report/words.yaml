@@ -2,7 +2,7 @@
 # which are matched by their stems, and `not` stands for any of the negations.
 
 # The stemmer would take these for other words.
-unstemmed: business, businesses, lately, responsible, responsibly, responsibility, dies, adding, added, hanging, ideally, marked, packing, returnable
+unstemmed: useful, liked, likely, business, businesses, responsible, responsibly, responsibility, dies, adding, added, hanging, ideally, marked, packing, returnable
 # Words that are no point in themselves.
 fillers: >-
   a, an, the, this, that, these, those, i, me, my, mine, we, us, our, you, u, your, ur, he, him, his, she, her, it, its, they, them, their, there, here, one, ones, myself, itself, who, which,
@@ -10,8 +10,8 @@ fillers: >-
   shall, should, may, might, must, or, so, as, if, because, since, than, then, of, to, at, for, from, with, by, about, into, onto, after, before, during, until, till, between, around, upon,
   very, really, too, quite, rather, pretty, fairly, super, extremely, totally, completely, absolutely, utterly, entirely, highly, incredibly, ridiculously, terribly, way, much, more, most, many, lot,
   bit, little, slightly, somewhat, kind, sort, just, only, even, also, still, yet, already, again, always, often, sometimes, usually, ever, anymore, now, simply, actually, honestly, definitely,
-  certainly, basically, literally, seriously, unfortunately, sadly, properly, correctly, especially, particularly, overall, almost, enough, such, all, any, some, every, each, both, other, another, same,
-  able, get, got, gotten, getting, make, made, take, took, taken, give, gave, given, keep, kept, let, seem, feel, felt, say, said, tell, told, think, thought, know, knew, want, try, use, go, went, gone,
+  certainly, basically, literally, seriously, unfortunately, sadly, properly, proper, correctly, especially, particularly, overall, almost, enough, such, all, any, some, every, each, both, other, another, same,
+  able, get, got, gotten, getting, make, made, take, took, taken, give, gave, given, keep, kept, let, seem, feel, felt, say, said, tell, told, think, thought, know, knew, want, try, go, went, gone,
   come, came, look, find, found, put, need, please, thing, something, anything, everything, time, day, week, month, year, etc, ok, okay, yes, im, ive, dont, far, truly, constantly, frequently, provide, offer,
   minute, min, hour, second, few, tad, become, became, left, automatically, easily, suddenly, finally, perfectly, nicely, beautifully, gotta, gonna, sure, clearly, obviously, apparently,
   lately, odd, strange, bother, hope, wish, expect, buy, bought, star, improve, avoid, regret, specially, awfully, tired, upto
@@ -20,7 +20,7 @@ breaks: and, but, however, though, although, while, whereas, except, otherwise
 negations: >-
   not, n't, never, no, cannot, unable, without, hardly, barely, nothing, nobody, none, zero, lack, lacks, lacking, lacked, stop, stops, stopped, stoped, quit, fails, failed, refuse, refuses, refused, impossible
 # They count only as part of an entry of two words.
-particles: up, down, in, on, out, off, over, back, away, apart, through, like, see, longer, side, run, ran, fall, fell, send, sent, pick, cut, show, money, well
+particles: use, up, down, in, on, out, off, over, back, away, apart, through, like, see, longer, side, run, ran, fall, fell, send, sent, pick, cut, show, money, well
 # How much someone likes a thing, and no more. With a thing, these make a point: `poor sound`.
 verdicts: >-
   bad, badly, worse, worst, poor, poorly, terrible, horrible, horrendous, awful, dreadful, appalling, abysmal, atrocious, pathetic, lousy, rubbish, garbage, trash, crap, crappy, shit, junk, useless,
@@ -33,7 +33,7 @@ shortages: low, weak, less, limited, minimal, insufficient, inadequate, nonexist
 # They say too little alone, and are one point for each thing: `high fees`, `high waist`.
 measures: difficult, high, long, short, full, old, new, hard, heavy, light, wrong, different, wide, low, cold, hot, free, extra, close, real, right, basic, open
 # Whatever is under review. The word that often follows `this` is another.
-wholes: product, item, app, application, experience, purchase, company, brand, device, place, stuff, piece, unit, buy, deal, review, rating, people, person, guy, version, flight, trip, ride, stay, visit, hotel, airline, restaurant
+wholes: product, item, app, application, experience, purchase, company, brand, device, place, stuff, piece, unit, deal, review, rating, people, person, guy, version, flight, trip, ride, stay, visit, hotel, airline, restaurant
 
 # They may begin the name of a point: `too small`, `keeps crashing`.
 leads: too, keeps, keep, kept, runs, run, ran, had
@@ -96,7 +96,7 @@ likings:
   - helpful, attentive, useful
   - beautiful, gorgeous, stunning, cute, adorable, elegant, stylish, chic
   - affordable, inexpensive, reasonable, economical, worth, value, bargain
-  - reliable, dependable, punctual, timely
+  - reliable, dependable, punctual
   - clean, spotless, tidy, neat
   - tasty, delicious, yummy
   - sturdy, durable, solid
