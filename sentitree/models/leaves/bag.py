@@ -23,7 +23,7 @@ from sentitree.trees import TreeBatch
 
 _STRETCHED = regex.compile(r"(\p{L})\1{2,}")
 _CAPITALISED, _ANY_NAME = regex.compile(r"\p{Lu}\p{Ll}\p{L}*"), "Alex"
-_GROUPS, _ANY_GROUP = Path(__file__).with_name("groups.txt"), "Canadian"
+_GROUPS = Path(__file__).with_name("groups.txt")
 _PICTURE = regex.compile(r"\p{Extended_Pictographic}")
 _NEW_PIECES, _LONGEST_WORD = 8000, 50
 _REMEMBERED_WORDS = 200_000
@@ -45,8 +45,8 @@ class PieceBag(WordTable):
         min_count: Rarer words are not listed in the saved vocabulary. They still have a vector.
         hide_names: Give all names one vector, so that none carries a feeling. A name is a word with
             a capital that training met mostly so, or never. A starting model's choice carries over.
-        hide_groups: Likewise for the words for disability, orientation, religion and nationality
-            that are listed in `groups.txt`, in any letter case.
+        hide_groups: Give that vector also to the words for disability, orientation, religion and
+            nationality that are listed in `groups.txt`, in any letter case.
     """
 
     knows_every_word = True
@@ -140,7 +140,7 @@ class PieceBag(WordTable):
         may_be_a_name = self._against_the_rule is not None and _CAPITALISED.fullmatch(word)
         word = unicodedata.normalize("NFKC", as_written(word)).lower()[:_LONGEST_WORD]
         if word in self._groups or word.removesuffix("s") in self._groups:
-            return self._encode(_ANY_GROUP)
+            return self._encode(_ANY_NAME)  # a vector of their own would learn a feeling
         if may_be_a_name and self._is_rare(word) != (word in (self._against_the_rule or ())):
             return self._encode(_ANY_NAME)
         if len(best := self._encode(word)) > 1:
@@ -162,6 +162,7 @@ def _names_or_not(sentences: Sentences) -> Iterator[tuple[str, bool]]:
     counts = Counter(
         w
         for words in sentences
+        if not words[0].islower()  # such a writer may give no name its capital
         for before, w in pairwise(words)
         if w.islower() or before[-1].isalnum() or before == ","
     )
