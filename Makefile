@@ -34,10 +34,10 @@ RUN_ID = awk '{ print > "/dev/stderr" } $$1 == "run" { print $$2; found = 1 } EN
 bundle: install
 	set -e; \
 	teacher=$$($(BIN)/sentitree fit --config bundled_teacher --data.path $(DATA) $(ARGS) | $(RUN_ID)); \
-	model=$$($(BIN)/sentitree fit --config bundled --data.path $(DATA) --model.teacher $$teacher $(ARGS) | $(RUN_ID)); \
+	model=$$($(BIN)/sentitree fit --config bundled --data.path $(DATA) --model.teacher+ $$teacher $(ARGS) | $(RUN_ID)); \
 	$(BIN)/sentitree export $$model mlruns/$$model/rounded --quarter --no-mlflow; \
 	aspects=$$($(BIN)/sentitree fit --config aspects --config bundled_aspects --model.start_from mlruns/$$model/rounded \
-		--data.path $(DATA)/general/aspect_mams-train.tsv.gz $(ARGS) | $(RUN_ID)); \
+		--data.path "[$(DATA)/general/aspect_mams-train.tsv.gz, $(DATA)/general/opinions_dmaste-train.tsv.gz]" $(ARGS) | $(RUN_ID)); \
 	$(BIN)/sentitree export mlruns/$$model/rounded new_bundle --aspect-model $$aspects --quarter --no-mlflow
 
 # DyNet gets an environment of its own, so that it cannot change the package's.

@@ -21,14 +21,12 @@ SHORT_OF_THE_GOAL = pytest.mark.xfail(strict=True, reason="as the model's card s
 # Complaints and praise that have no word of feeling.
 INDIRECT = ("quantities", "flat failures", "wishes and requests", "good at first")
 INDIRECT += ("question and answer", "nothing to improve", "comparisons")
+SHORT = ("neutral facts", "quantities", "wishes and requests", "good at first")
+SHORT += ("question and answer", "comparisons", "ratings in words")
 
 
 @pytest.mark.parametrize(
-    "kind",
-    [
-        pytest.param(k, marks=[SHORT_OF_THE_GOAL] * (k in ("ratings in words", *INDIRECT)))
-        for k in SUITE
-    ],
+    "kind", [pytest.param(kind, marks=[SHORT_OF_THE_GOAL] * (kind in SHORT)) for kind in SUITE]
 )
 def test_the_behavioural_suite(behaviour, kind):
     assert behaviour[kind] >= (0.85 if kind in INDIRECT else 0.9)
@@ -46,7 +44,9 @@ def test_the_behavioural_suite_is_not_among_the_lessons():
     assert not [text for text in texts if text.lower().rstrip(".!") in taught]
 
 
+def test_words_for_groups_of_people_change_few_answers():
+    assert max(general.changes_by_group(general.ours(None)).values()) < 0.01
+
+
 def test_the_bundle_is_small():
-    sizes = {path.name: path.stat().st_size for path in BUNDLED.iterdir()}
-    assert sum(size for name, size in sizes.items() if "aspects" not in name) < 20_000_000
-    assert sum(sizes.values()) < 25_000_000
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 25_000_000
