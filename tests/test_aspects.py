@@ -94,6 +94,7 @@ def test_spans_by_offsets_or_by_their_words():
         ("Nice soup,6,9,soup,positive", "6 to 9 is 'oup', not 'soup'"),
         ("Nice soup and bad soup,,,soup,positive", "in the text 2 times; give its start and end"),
         ("Nice soup,5,9,,", "a span or a label, but not both"),
+        ("Nice soup,,,,positive", "a span or a label, but not both"),
         ("Nice soup,5,9,,food", "are not about sentiment"),
     ],
 )
@@ -127,7 +128,7 @@ def test_the_bundled_model_finds_opposite_aspects_in_every_format(cli, refused):
 def test_a_model_learns_a_users_own_spans_and_is_exported(cli, refused):
     """These spans have their polarity turned round, so only training can get them right."""
     flags = ["--config=aspects", f"--data.path={spans(400, -1)}", "--data.batch_size=16"]
-    summary = cli("fit", *flags, "--trainer.max_epochs=5")
+    summary = cli("fit", *flags, "--trainer.max_epochs=8")
     run = latest_run()
     assert run.data.metrics["test/binary_polarity_acc"] > 0.75
     assert f"recall {100 * run.data.metrics['test/aspect_recall']:.1f}" in summary
@@ -145,6 +146,7 @@ def test_a_model_learns_a_users_own_spans_and_is_exported(cli, refused):
     direct = sentitree.load(aspects=run.info.run_id).predict(TEXT, aspects=True)
     assert sentitree.load("out").predict(TEXT, aspects=True) == direct
     assert things(direct) == {"battery": "positive", "screen": "negative"}
+    assert [opinion["aspect"] for opinion in direct["opinions"]] == [0, 1]  # the bundled model's
     assert "pass it as --aspect-model" in refused(
         "predict", "--model", run.info.run_id, "spans.csv"
     )

@@ -62,6 +62,7 @@ def files(encoder, tmp_path, monkeypatch):
         Path(sweep.stem).write_text(shortened(sweep.read_text()))
 
     table = pd.read_csv(reviews()).assign(product=lambda rows: rows.index % 2)
+    table["date"] = pd.date_range("2024-01-01", periods=len(table))
     table.to_excel("reviews.xlsx", index=False)
     table.assign(text=table.text + " today").to_csv("more_reviews.csv", index=False)
     corrections = table[["text", "label"]].rename(columns={"label": "correction"})

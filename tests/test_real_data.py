@@ -8,6 +8,7 @@ import adapting
 import aspects
 import general
 import numpy as np
+import problems
 import pytest
 from runs import latest_run
 
@@ -112,11 +113,28 @@ def test_the_bundled_model_is_well_ahead_of_vader_on_domains_that_it_has_not_see
         assert binary[0] > binary[1] + 5
 
 
+def test_the_bundled_model_finds_the_complaints_about_an_app(data):
+    found, flagged = general.complaints(general.ours(None), data, "uber")
+    assert (found >= 0.89, flagged <= 0.035) == (True, True)
+
+
 def test_the_bundled_aspects_on_a_domain_that_they_have_not_seen(data):
     figures = aspects.figures(sentitree.load(), data / "general/aspect_restaurants-dev.tsv.gz")
     assert figures["polarity"] >= 0.85
     assert figures["recall"] >= 0.8
     assert figures["precision"] > 0.5
+
+
+def test_the_bundled_opinions_on_domains_that_they_have_not_seen(data):
+    figures = aspects.opinion_figures(sentitree.load(), data / "general/opinions_unseen-dev.tsv.gz")
+    floors = {"recall": 0.72, "precision": 0.65, "polarity": 0.9, "tie": 0.68}
+    assert not {name: figures[name] for name in floors if figures[name] < floors[name]}
+
+
+def test_twenty_problems_cover_most_complaints_about_earphones(data):
+    findings = problems.findings_of(sentitree.load(), data / "general/earphones-dev.tsv.gz")
+    assert problems.coverage(findings) >= 0.6
+    assert "working" in findings.problems[0].term
 
 
 def test_balancing_keeps_more_complaints_when_nine_rows_in_ten_are_praise(store, data):

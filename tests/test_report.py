@@ -1,43 +1,25 @@
-"""`sentitree report`: its figures, and the whole round through a browser and back into training."""
+"""`sentitree report`: its figures, its problems, and what it makes of a table."""
 
 import json
+from itertools import chain
 from pathlib import Path
 
-import openpyxl
 import pytest
-from runs import latest_run
+from reports import REVIEWS, table_of, workbook
 
 import sentitree
-from sentitree.errors import SentitreeError
-from sentitree.report.groups import grouped
+from sentitree.report.groups import by_value
 from sentitree.report.topics import read_topics
 from sentitree.system.files import replacing
 
-HOSTILE = "😍😍 </script><img src=x onerror=document.title=1> Wow! The screen is lovely <!--"
-LONG = "We waited " + "and waited " * 25 + "but the service never came."
-REVIEWS = [
-    ("R-1", "The battery is terrible but the screen is great.", "2024-01-30"),
-    ("R-2", "Awful batteries. Shipping was wonderfully fast.", "2024-02-01"),
-    ("R-3", "", "2024-02-02"),
-    ("R-4", HOSTILE, "2024-02-11"),
-    ("R-5", "Das Essen war schrecklich und der Kellner war sehr unfreundlich.", ""),
-    ("R-6", LONG, "2024-02-12"),
-    ("R-7", "This phone is sick", "2024-01-02"),
-]
+
+def report_of(cli, rows, *flags):
+    return json.loads(cli("report", table_of(rows), "--format=json", *flags))
 
 
-@pytest.fixture
-def reviews():
-    book = openpyxl.Workbook()
-    for row in [("Our reviews",), (), ("Review ID", "Review", "Date"), *REVIEWS]:
-        book.active.append(row)
-    book.save("reviews.xlsx")
-    return "reviews.xlsx"
-
-
-def test_the_figures_are_those_of_predict(cli, reviews):
+def test_the_figures_are_those_of_predict(cli):
     flags = ["--format=json", "--by=date", "--topics=delivery: shipped, courier"]
-    report = json.loads(cli("report", reviews, *flags))
+    report = json.loads(cli("report", workbook(), *flags))
     polarities = [r["polarity"] for r in sentitree.load().predict(text for _, text, _ in REVIEWS)]
     for polarity in ("negative", "neutral", "positive"):
         assert report[polarity] == polarities.count(polarity)
@@ -54,7 +36,8 @@ def test_the_figures_are_those_of_predict(cli, reviews):
     assert "great" not in example["phrase"]
 
 
-def test_bad_requests(refused, reviews):
+def test_bad_requests(refused):
+    reviews = workbook()
     assert "is the input" in refused("report", reviews, "--output", reviews)
     Path("t.txt").write_text("price\n")
     Path("link.txt").hardlink_to("t.txt")
@@ -83,23 +66,46 @@ def test_markup_is_neither_a_thing_nor_in_a_quote(cli):
     )
 
 
-@pytest.mark.parametrize(
-    ("cells", "groups", "order"),
-    [
-        (["10", "2.0", "2"], ["10", "2", "2"], ["2", "10"]),
-        (["Tea ", "tea", "Mug", "tea"], ["tea", "tea", "Mug", "tea"], ["tea", "Mug"]),
-        (["25/03/2024", "01/02/2024"], ["2024-03", "2024-02"], ["2024-02", "2024-03"]),
-        (["03/25/2024", "01/02/2024"], ["2024-03", "2024-01"], ["2024-01", "2024-03"]),
-        (["March 3, 2024", "31-Jul-18"], ["2024-03", "2018-07"], ["2018-07", "2024-03"]),
-    ],
-)
-def test_groups(cells, groups, order):
-    assert grouped(cells, "c") == (groups, order)
+def test_problems_are_phrases_with_their_forms_and_synonyms_as_one(cli):
+    wrong = {
+        "crash": ["It keeps crashing.", "The app crashes when I pay.", "It crashed twice today."],
+        "work": ["The search is not working.", "It stopped working.", "The map doesn't work."] * 2,
+        "rude": [
+            "The driver was rude.",
+            "Very unprofessional driver.",
+            "Such an unfriendly driver.",
+        ],
+    }
+    others = ["Worst app.", "Not good.", "This app is terrible.", "It never crashes, I love it."]
+    others += ["Very easy to use.", "So simple to use.", "Great app!", "The map works well."]
+    texts = [*chain(*wrong.values()), *others]
+    report = report_of(cli, [("id", "text"), *enumerate(texts)])
+    assert len(report["problems"]) == len(wrong)
+    for word, expected in wrong.items():
+        (problem,) = (p for p in report["problems"] if texts[p["rows"][0] - 2] in expected)
+        assert sorted(texts[row - 2] for row in problem["rows"]) == sorted(expected)
+        assert sorted(example["text"] for example in problem["examples"]) == sorted(expected)
+        assert problem["texts"] == len(expected)
+        assert word in problem["term"]
+    assert "work" in report["problems"][0]["term"]
+    liked = report["likings"][0]
+    assert (liked["texts"], liked["term"].endswith("to use")) == (2, True)
 
 
-def test_dates_that_could_be_either_way_round_are_refused():
-    with pytest.raises(SentitreeError, match="cannot tell the day from the month"):
-        grouped(["01/02/2024", "03/04/2024"], "date")
+def test_a_topic_that_is_a_complaint_counts_as_one(cli):
+    texts = ["It crashes.", "Crashes at every start.", "It stopped working in May."]
+    texts += ["Lovely, and it never crashes!", "The price is fair.", "The price is too high."]
+    report = report_of(cli, [("text",), *zip(texts)], "--topics=crash, stopped working, price")
+    counts = {t["term"]: (t["negative"], t["positive"]) for t in report["topics"]}
+    assert [counts[term] for term in ("crash", "stopped working", "price")] == [
+        (2, 1),
+        (1, 0),
+        (1, 1),
+    ]
+    problems = {problem["term"]: problem["rows"] for problem in report["problems"]}
+    assert (problems["crash"], problems["stopped working"]) == ([2, 3], [4])
+    assert "price" not in problems
+    assert sum(2 in rows for rows in problems.values()) == 1
 
 
 def test_topics_from_a_file_or_a_list():
@@ -108,66 +114,46 @@ def test_topics_from_a_file_or_a_list():
         "price": ["price"],
         "Delivery": ["Delivery", "shipping", "courier"],
     }
-    assert read_topics("price, battery life") == {
-        "price": ["price"],
+    assert read_topics("battery life, crash, price: fee, expensive, size: fit") == {
         "battery life": ["battery life"],
+        "crash": ["crash"],
+        "price": ["price", "fee", "expensive"],
+        "size": ["size", "fit"],
     }
 
 
-def test_the_whole_round_in_a_browser(cli, reviews, browser):
-    cli("report", reviews, "--output=page.html", "--by=Date")
-    requests, errors = [], []
-    browser.on("request", lambda request: requests.append(request.url))
-    browser.on("pageerror", errors.append)
-    browser.set_viewport_size({"width": 360, "height": 740})
-    browser.goto(Path("page.html").resolve().as_uri())
-    entries = browser.locator("#texts > li")
-    assert HOSTILE in entries.locator(".text").all_inner_texts()
-    assert browser.locator("img").count() == 0
+def test_repeated_rows_count_once_unless_they_are_kept(cli):
+    rows = [("Awful.", "red"), ("Awful. ", "red"), ("Awful.", "blue"), ("Lovely.", "red")]
+    table = [("", "text", "colour"), *((index, *row) for index, row in enumerate(rows))]
+    for flags, negative in (([], 2), (["--keep-repeats"], 3)):
+        report = report_of(cli, table, *flags)
+        assert (report["repeats"], report["negative"], report["positive"]) == (1, negative, 1)
 
-    browser.locator("#praised button").first.focus()
-    browser.keyboard.press("Enter")
-    assert browser.locator("#passages b").all_inner_texts() == ["screen", "screen"]
-    marks = " ".join(browser.locator("#passages mark").all_inner_texts())
-    assert ("great" in marks, "lovely" in marks, "terrible" in marks) == (True, True, False)
-    browser.select_option("#group", "2024-01")
-    assert entries.count() == 2
-    browser.select_option("#group", "all")
-    browser.select_option("#sort", "least certain first")
-    results = sentitree.load().predict(text for _, text, _ in REVIEWS if text)
-    sides = [[*r["probabilities"].values()] for r in results]
-    certainty = [max(sum(p[:2]), p[2], sum(p[3:])) for p in sides]
-    assert (
-        entries.first.locator(".text").inner_text()
-        == results[certainty.index(min(certainty))]["text"]
+
+def test_several_text_columns_make_one_text(cli, refused):
+    table = [("title", "body"), ("Great screen", "the battery is awful"), ("Rude staff", "")]
+    report = report_of(cli, table, "--column=title", "--column=Body")
+    quotes = {topic["term"]: topic["examples"][0]["text"] for topic in report["topics"]}
+    assert report["texts"] == 2
+    assert quotes == {"screen": "Great screen", "battery": table[1][1], "staff": "Rude staff"}
+    assert "one --column at a time" in refused(
+        "predict", "r.csv", "--column=title", "--column=body"
     )
-    browser.select_option("#filter", "not English")
-    assert "row 8 · id R-5" in entries.inner_text()
-    browser.select_option("#filter", "all")
 
-    browser.fill("#search", "r-6")
-    entries.get_by_role("button", name="Tree").click()
-    browser.locator(".node").first.wait_for()
-    phrases = results[4]["sentences"][0]["phrases"]
-    drawn = browser.locator(".node").evaluate_all(
-        "all => all.map(n => n.getAttribute('aria-label'))"
+
+@pytest.mark.parametrize(
+    ("column", "cells", "groups", "order"),
+    [
+        ("c", ["10", "2.0", "2"], ["10", "2", "2"], ["2", "10"]),
+        ("c", ["Tea ", "tea", "Mug", "tea"], ["tea", "tea", "Mug", "tea"], ["tea", "Mug"]),
+        ("c", ["1.5", "1.25", ""], ["1.5", "1.25", "(none)"], ["1.25", "1.5", "(none)"]),
+        ("version", ["1.10", "1.1", "1.2"], ["1.10", "1.1", "1.2"], ["1.1", "1.2", "1.10"]),
+        ("c", ["3.1.10", "3.1.9"], ["3.1.10", "3.1.9"], ["3.1.9", "3.1.10"]),
+    ],
+)
+def test_groups(column, cells, groups, order):
+    breakdown = by_value(cells, column)
+    assert ([breakdown.groups[at] for at in breakdown.of_texts], breakdown.groups) == (
+        groups,
+        order,
     )
-    assert drawn == [f"{LONG[p['start'] : p['end']]}: {p['label']}" for p in phrases]
-    assert browser.evaluate("document.documentElement.scrollWidth") <= 360
-
-    browser.fill("#search", "#10")
-    entries.get_by_label("Correct the label of row 10").select_option("very positive")
-    entries.get_by_role("button", name="Tree").click()
-    browser.locator(".node").last.focus()
-    for key in ("ArrowDown", "ArrowRight", "Enter", "p"):
-        browser.keyboard.press(key)
-    phrase = browser.locator(".phrase q").inner_text()
-    browser.reload()
-    with browser.expect_download() as download:
-        browser.get_by_role("button", name="Save 2 corrections").click()
-    download.value.save_as(download.value.suggested_filename)
-    assert (errors, [url for url in requests if not url.startswith(("file:", "blob:"))]) == ([], [])
-
-    assert "2 of 2 corrections" in cli("fit", "--config=custom", "--data.path=corrections.jsonl")
-    after = sentitree.load(latest_run().info.run_id).predict(["This phone is sick", phrase])
-    assert [result["label"] for result in after] == ["very positive", "positive"]

@@ -81,7 +81,11 @@ class Points:
             is_listed = self._words.signs.get(key.term) == key.sign
             bare = key.term.removeprefix(NOT)
             is_stray = every < _STRAY * self._all_uses[bare]
-            if not is_listed and (is_stray or self._is_whole(bare)):
+            if not is_listed and self._words.signs.get(bare) == key.sign:  # `not tight`
+                return []
+            if not is_listed and (
+                is_stray or key.term in self._words.things or self._is_whole(bare)
+            ):
                 return []
             if not (is_listed or len(stated) >= max(2, _OFTEN_STATED * every)):
                 return []

@@ -51,6 +51,7 @@ class Lexicon:
         self._synonyms = {entry: line[0] for line in chain(*kinds.values()) for entry in line}
         self.signs = {line[0]: -1 for line in kinds["problems"]}
         self.signs |= {line[0]: 1 for line in kinds["likings"]}
+        self.things = {line[0] for line in kinds["things"]}
         self.matters = {_stems(thing): _stems(term) for thing, term in _lists()["matters"].items()}
         self.negations, self.breaks, self.leads = map(_entries, ("negations", "breaks", "leads"))
         self.fillers, self.particles, self.verdicts, self.shortages, self.measures, self.wholes = (
@@ -87,7 +88,9 @@ class Lexicon:
                 yield Term(self._synonyms.get(negated, NOT + key), negation, done)
             else:
                 yield Term(key, at, done)
-            negation = None
+            # It reaches over one word to a problem, as in `no ear ache`.
+            following = self._synonyms.get(stems[done], stems[done])
+            negation = negation if self.signs.get(following) == -1 else None
 
     def thing(self, words: Sequence[str]) -> str:
         """The key of a thing's name; empty if it has no word that counts."""

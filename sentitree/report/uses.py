@@ -15,6 +15,7 @@ type Found = dict[str, Any]  # an aspect or an opinion
 
 _SIGNS = dict(zip(THREE_CLASSES, (-1, 0, 1), strict=True))
 _VERDICT = ""  # in place of a term
+_NEAR = 3  # words between a verdict and its thing; ties over more are often wrong
 _CLEAR = 0.3  # the score from which a sentence has a polarity
 _CONTRARY = 0.6  # and from which it overrules an opinion within it
 
@@ -93,8 +94,9 @@ class Sentence:
                 self._characters(following) if following and following.start == term.end else None
             )
         aspect = self._aspects[opinion["aspect"]]
-        agrees = aspect["polarity"] == opinion["polarity"]
-        return (aspect["start"], aspect["end"]) if agrees else None
+        first, last = words_at(self._offsets, *(span := (aspect["start"], aspect["end"])))
+        is_near = max(first - term.end, term.start - last) <= _NEAR
+        return span if is_near and aspect["polarity"] == opinion["polarity"] else None
 
     def _key_with(self, thing: Span, term: Term, sign: int) -> Key | None:
         lists = self._lists

@@ -2,7 +2,7 @@
 # which are matched by their stems, and `not` stands for any of the negations.
 
 # The stemmer would take these for other words.
-unstemmed: useful, liked, likely, business, businesses, responsible, responsibly, responsibility, dies, adding, added, hanging, ideally, marked, packing, returnable
+unstemmed: date, fitted, started, useful, liked, likely, business, businesses, responsible, responsibly, responsibility, dies, adding, added, hanging, ideally, marked, packing, returnable
 # Words that are no point in themselves.
 fillers: >-
   a, an, the, this, that, these, those, i, me, my, mine, we, us, our, you, u, your, ur, he, him, his, she, her, it, its, they, them, their, there, here, one, ones, myself, itself, who, which,
@@ -14,7 +14,7 @@ fillers: >-
   able, get, got, gotten, getting, make, made, take, took, taken, give, gave, given, keep, kept, let, seem, feel, felt, say, said, tell, told, think, thought, know, knew, want, try, go, went, gone,
   come, came, look, find, found, put, need, please, thing, something, anything, everything, time, day, week, month, year, etc, ok, okay, yes, im, ive, dont, far, truly, constantly, frequently, provide, offer,
   minute, min, hour, second, few, tad, become, became, left, automatically, easily, suddenly, finally, perfectly, nicely, beautifully, gotta, gonna, sure, clearly, obviously, apparently,
-  lately, odd, strange, bother, hope, wish, expect, buy, bought, star, improve, avoid, regret, specially, awfully, tired, upto
+  lately, odd, strange, bother, hope, wish, expect, buy, bought, star, improve, avoid, regret, specially, awfully, tired, upto, started
 # They end the reach of a negation.
 breaks: and, but, however, though, although, while, whereas, except, otherwise
 negations: >-
