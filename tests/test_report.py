@@ -77,7 +77,13 @@ def test_problems_are_phrases_with_their_forms_and_synonyms_as_one(cli):
         ],
     }
     others = ["Worst app.", "Not good.", "This app is terrible.", "It never crashes, I love it."]
-    others += ["Very easy to use.", "So simple to use.", "Great app!", "The map works well."]
+    others += [
+        "Very easy to use.",
+        "So simple to use.",
+        "Easy to use.",
+        "Great app!",
+        "The map works well.",
+    ]
     texts = [*chain(*wrong.values()), *others]
     report = report_of(cli, [("id", "text"), *enumerate(texts)])
     assert len(report["problems"]) == len(wrong)
@@ -89,7 +95,7 @@ def test_problems_are_phrases_with_their_forms_and_synonyms_as_one(cli):
         assert word in problem["term"]
     assert "work" in report["problems"][0]["term"]
     liked = report["likings"][0]
-    assert (liked["texts"], liked["term"].endswith("to use")) == (2, True)
+    assert (liked["texts"], liked["term"].endswith("to use")) == (3, True)
 
 
 def test_a_topic_that_is_a_complaint_counts_as_one(cli):

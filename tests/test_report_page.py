@@ -9,6 +9,7 @@ from reports import HOSTILE, LONG, REVIEWS, a_year_of_two_products, table_of, wo
 from runs import latest_run
 
 import sentitree
+from sentitree.render.layout import places
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def test_the_address_holds_the_state(opened):
     steps = [
         lambda: page.locator("#problems button", has_text="crash").click(),
         lambda: page.select_option("#by1", "watch"),
-        lambda: page.get_by_role("button", name="Negative", exact=True).click(),
+        lambda: page.get_by_role("button", name="Positive", exact=True).click(),
         lambda: page.fill("#search", "rude"),
         lambda: page.select_option("#sort", "most positive first"),
     ]
@@ -152,6 +153,11 @@ def test_the_whole_round_in_a_browser(cli, browser):
     )
     assert drawn == [f"{LONG[p['start'] : p['end']]}: {p['label']}" for p in phrases]
     assert browser.evaluate("document.documentElement.scrollWidth") <= 360
+    ((scored, words),) = sentitree.load().of_texts([LONG])[0].shown()
+    moves = browser.locator(".node").evaluate_all(
+        "all => all.map(n => n.getAttribute('transform'))"
+    )
+    assert moves == [f"translate({x} {y})" for x, y in places([scored.tree], [words])[:-1, 2:]]
 
     browser.fill("#search", "#10")
     entries.get_by_label("Correct the label of row 10").select_option("very positive")

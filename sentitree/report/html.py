@@ -37,7 +37,7 @@ def page(findings: Findings) -> str:
         counted=counted,
         has_trend=findings.trend is not None,
         data=orjson.dumps(_data(findings)).decode().replace("<", "\\u003c"),
-        trees=base64.b64encode(gzip.compress(planes, 1, mtime=0)).decode(),
+        trees=base64.b64encode(gzip.compress(planes, 5, mtime=0)).decode(),
         tree_style=template("tree.css").render(),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
