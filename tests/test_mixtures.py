@@ -257,7 +257,7 @@ def test_the_soft_targets_of_several_teachers_are_their_mean():
 
 def test_a_bag_gives_all_names_one_vector():
     network = TreeNetwork(TreeLSTMCell(4), PieceBag(hide_names=True))
-    sentences = [["Great", "of", "Mark", "to", "be", "great"], ["ask", "Mark", "or", "Jo"]]
+    sentences = [["Great", "of", "Mark", "to", "be", "great"], ["Ask", "Mark", "or", "Jo"]]
     network.initialise(sentences, TWO_CLASSES)
     network.shape = "left"
     saved.export(Path("out"), {"model": network})

@@ -131,7 +131,7 @@ def test_readable_formats_keep_blank_lines_and_pass_no_escapes(predict):
 
 
 def test_a_person_reads_one_verdict_everywhere(predict, cli, model, browser):
-    texts = ["good film", "The plot is there, I suppose, and it ends."]
+    texts = ["A very good film.", "The plot is there, I suppose, and it ends."]
     expected = []
     for result in model.predict(texts):
         shares = [*result["probabilities"].values()]

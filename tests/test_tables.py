@@ -230,7 +230,8 @@ def test_spans_count_the_characters_as_they_were_written():
         content = f'text,start,end,label\r\n"Fine.\r\nThe soup was cold",{start},{end},negative\r\n'
         Path("s.csv").write_text(content, newline="")
         tables = {"train": [open_table("s.csv", Layout())]}
-        return [t[a:b] for t, of in read_spans(tables, Layout())["train"].items() for a, b, _ in of]
+        texts = read_spans(tables, Layout())["train"]
+        return [text[slice(*mark.thing)] for text, marks, _ in texts for mark in marks]
 
     assert spans(11, 15) == ["soup"]
     with pytest.raises(SentitreeError, match="1 of 1 spans cut through a word, such as 'oup '"):
