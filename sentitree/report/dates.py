@@ -43,8 +43,9 @@ def read_dates(
     """
     values = [*dict.fromkeys(cell.strip() for cell in cells)]
     dates = _of_three_numbers(values, column, order)
+    may_be_a_count = is_asked or bool(_SAYS_DATE.search(column))
     for value in (value for value in values if value not in dates):
-        if found := _tried(_other_date, value, is_asked or bool(_SAYS_DATE.search(column))):
+        if found := _tried(_other_date, value, may_be_a_count):
             dates[value] = found
     return [dates.get(cell.strip()) for cell in cells]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-type Span = tuple[int, int]  # its first character, and one past its last
+from sentitree.readers.spans import Span
 
 NOWHERE = (0, 0)
 

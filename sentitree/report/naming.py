@@ -31,7 +31,8 @@ def name_of(mentions: Sequence[Mention], texts: Sequence[str], has_thing: bool) 
     counts = Counter(each for part in parts for each in {stem(w) for side in part for w in side})
     usual = {each for each, count in counts.items() if count >= max(2, _USUAL * len(some))}
     core, uses = _commonest([within for _, within, _ in parts])
-    fitting = (part for part in parts if _stems(part[1]) == _stems(core))
+    stems = _stems(core)
+    fitting = (part for part in parts if _stems(part[1]) == stems)
     if longer := [phrase for part in fitting for phrase in _extended(*part, usual)]:
         phrase, count = _commonest(longer)
         if count >= max(2, _ATTESTED * uses) and len(phrase) <= _LONGEST:
@@ -82,7 +83,8 @@ def _extended(before: Phrase, within: Phrase, after: Phrase, usual: set[str]) ->
     def is_link(word: str) -> bool:
         return word.isalpha() and stem(word) in lists.fillers
 
-    if after[:1] == ("to",) and after[1:] and stem(after[1]) in usual - lists.fillers:
+    verb = stem(after[1]) if after[1:] and after[0] == "to" else None
+    if verb in usual and verb not in lists.fillers:
         yield within + after[:2]  # `easy to use`
     for size in (1, 2):
         left, right = before[-size:], after[:size]

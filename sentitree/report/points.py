@@ -79,19 +79,19 @@ class Points:
         else:
             every, stated = self._all_uses[key.term], uses[uses[:, _IS_STATED] == 1]
             is_listed = self._words.signs.get(key.term) == key.sign
-            bare = key.term.removeprefix(NOT)
-            is_stray = every < _STRAY * self._all_uses[bare]
-            if not is_listed and self._words.signs.get(bare) == key.sign:  # `not tight`
-                return []
-            if not is_listed and (
-                is_stray or key.term in self._words.things or self._is_whole(bare)
-            ):
-                return []
-            if not (is_listed or len(stated) >= max(2, _OFTEN_STATED * every)):
+            if not (is_listed or self._is_a_point(key, len(stated))):
                 return []
             uses = uses if len(uses) >= _ONE_SIDED * every else stated
         uses = uses[np.argsort(-uses[:, _THOUSANDTHS], kind="stable")]
         return [*uses[np.sort(np.unique(uses[:, _TEXT], return_index=True)[1])].tolist()]
+
+    def _is_a_point(self, key: Key, stated: int) -> bool:
+        """For a term that the lists do not name as one."""
+        every, bare = self._all_uses[key.term], key.term.removeprefix(NOT)
+        is_denial = self._words.signs.get(bare) == key.sign  # `not tight`
+        is_stray = every < _STRAY * self._all_uses[bare]
+        is_thing = key.term in self._words.things or self._is_whole(bare)
+        return stated >= max(2, _OFTEN_STATED * every) and not (is_denial or is_stray or is_thing)
 
     def _is_whole(self, thing: str) -> bool:
         noun = thing.split()[-1]

@@ -15,7 +15,8 @@ from sentitree.inference.prediction import DECIMALS, Prediction, polarity_matrix
 from sentitree.inference.predictor import Predictor
 from sentitree.labels import THREE_CLASSES
 from sentitree.readers.decoding import read_text
-from sentitree.report.mentions import NOWHERE, Mention, Span, Subject
+from sentitree.readers.spans import Span
+from sentitree.report.mentions import NOWHERE, Mention, Subject
 from sentitree.report.terms import lexicon, stem
 from sentitree.text.markup import blanked, readable
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from sentitree.inference.aspects import Tagged, words_at
 from sentitree.inference.prediction import Prediction
 from sentitree.labels import THREE_CLASSES
-from sentitree.report.mentions import NOWHERE, Span
+from sentitree.readers.spans import Span
+from sentitree.report.mentions import NOWHERE
 from sentitree.report.terms import NOT, Term, lexicon
 
 type Found = dict[str, Any]  # an aspect or an opinion
